@@ -2,6 +2,7 @@ cwise_library(CwiseCodegen
   CPU/ExpandCpuDivision.cpp
   CPU/ExpandCpuMath.cpp
   CPU/MapToCpu.cpp
+  CPU/Shuffles.cpp
   CPU/SplitMasks.cpp
   CPU/Math/ErrorFunction.cpp
   CPU/Math/Exponential.cpp

@@ -142,6 +142,16 @@ SmallVector<Value> cwise::widen(OpBuilder &builder, low::KernelOp kernel,
   return widener.widen(kernel.getBody().front());
 }
 
+Value cwise::concatenate(OpBuilder &builder, ArrayRef<Value> parts) {
+  if (parts.size() == 1)
+    return parts[0];
+  Value low = concatenate(builder, parts.take_front(parts.size() / 2));
+  Value high = concatenate(builder, parts.drop_front(parts.size() / 2));
+  int64_t lanes = 2 * cast<VectorType>(low.getType()).getNumElements();
+  return vector::ShuffleOp::create(builder, low.getLoc(), low, high,
+                                   llvm::to_vector(llvm::seq(lanes)));
+}
+
 template <typename Header>
 static void appendWords(SmallVectorImpl<int32_t> &words, const Header &header) {
   llvm::append_range(
@@ -149,7 +159,8 @@ static void appendWords(SmallVectorImpl<int32_t> &words, const Header &header) {
 }
 
 SmallVector<int32_t> cwise::describe(low::KernelOp kernel, int64_t rank,
-                                     int64_t lanes, bool cooperates) {
+                                     int64_t lanes, bool cooperates,
+                                     ArrayRef<cwrt::Window> windows) {
   auto inputs = static_cast<int32_t>(kernel.getInputArguments().size());
   SmallVector<int32_t> words;
   appendWords(words, cwrt::KernelHeader{
@@ -164,9 +175,11 @@ SmallVector<int32_t> cwise::describe(low::KernelOp kernel, int64_t rank,
     ElementCode element = *ElementCode::get(type);
     low::Combine combine =
         output < 0 ? low::Combine::None : kernel.getCombine(output);
-    appendWords(words,
-                cwrt::OperandHeader{element.code, element.bits,
-                                    static_cast<cwrt::Combine>(combine)});
+    cwrt::Window window =
+        windows.empty() ? cwrt::Window{} : windows.consume_front();
+    appendWords(words, cwrt::OperandHeader{element.code, element.bits,
+                                           static_cast<cwrt::Combine>(combine),
+                                           window});
     ++output;
   }
   return words;

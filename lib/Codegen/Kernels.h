@@ -29,9 +29,14 @@ Value toStorage(OpBuilder &builder, Location loc, Value lanes);
 SmallVector<Value> widen(OpBuilder &builder, low::KernelOp kernel,
                          int64_t lanes, ValueRange inputs, ValueRange words);
 
+/// Joins a power of two of vectors, which have one type.
+Value concatenate(OpBuilder &builder, ArrayRef<Value> parts);
+
 /// The words of a `cwrt::KernelHeader` and the operand headers after it.
+/// `windows` are those of the leading operands.
 SmallVector<int32_t> describe(low::KernelOp kernel, int64_t rank, int64_t lanes,
-                              bool cooperates);
+                              bool cooperates,
+                              ArrayRef<cwrt::Window> windows = {});
 
 /// Marks a function that holds a widened kernel, so that the expansions leave
 /// the program's own ops alone.

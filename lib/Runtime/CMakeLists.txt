@@ -8,6 +8,7 @@ add_library(CwiseRuntime SHARED
   Exports.cpp
   GpuLaunch.cpp
   HostMemory.cpp
+  Pattern.cpp
   Plan.cpp
   PreciseMath.cpp
   Reducer.cpp

@@ -89,8 +89,8 @@ private:
     // Rows may be shared out more finely than they are tiled.
     if (axis == 1 && tiling.byRows && reductions.empty())
       step = 1;
-    else if (axis == 1 && tiling.period != 0)
-      step = tiling.period;
+    else if (axis == tiling.rank - 1 && tiling.pattern)
+      step = tiling.pattern->getPeriod();
     int64_t parts = ceilDiv(wanted, taskCount);
     chunks[axis] = roundUp(ceilDiv(plan.extents[axis], parts), step);
     taskCount *= getParts(axis);

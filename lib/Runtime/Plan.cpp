@@ -45,6 +45,13 @@ bool Plan::accumulates(const Operand &operand) const {
   return false;
 }
 
+bool Plan::isInPlace() const {
+  auto outputs = operands.begin() + header.inputs;
+  return std::ranges::find_first_of(outputs, operands.end(), operands.begin(),
+                                    outputs, {}, &Operand::data,
+                                    &Operand::data) != operands.end();
+}
+
 /// Each operand that moves along both axes has a vote, and outputs break ties.
 bool Plan::belongsInside(int axis, int other) const {
   int votes = 0;

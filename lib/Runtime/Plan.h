@@ -53,6 +53,14 @@ struct Plan {
   }
   /// Whether `operand` is an output that several points are combined into.
   bool accumulates(const Operand &operand) const;
+  /// Whether an output is also an input, so that no point may be run twice.
+  bool isInPlace() const;
+  /// Calls a CPU kernel.
+  void call(const Stream *streams, int64_t rows, int64_t length,
+            int64_t uncached = 0) const {
+    reinterpret_cast<CpuFunction>(const_cast<void *>(kernel->entry))(
+        streams, uniforms, rows, length, uncached);
+  }
   /// Reorders and merges the axes, of which none may be empty.
   void simplify();
   /// Leaves only the axes along which `output` has elements of its own.

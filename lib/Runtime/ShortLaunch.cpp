@@ -1,4 +1,4 @@
-//===- ShortLaunch.cpp - Launches too short to be worth a plan ------------===//
+//===- ShortLaunch.cpp - Launches too short to be worth tiles -------------===//
 
 #include "Plan.h"
 
@@ -8,59 +8,61 @@
 using namespace cwrt;
 
 static constexpr size_t kMaxOperands = 12;
-/// In elements times their cost: well below one task.
-static constexpr int64_t kMaxWork = 1 << 14;
+/// In elements times their cost: below one task.
+static constexpr int64_t kMaxWork = 1 << 16;
 
-bool cwrt::launchIfShort(const Plan &plan) {
-  size_t count = plan.operands.size();
-  int64_t lanes = plan.header.lanes;
-  if (plan.rank > 1 || count > kMaxOperands ||
-      plan.count > kMaxWork / (plan.header.cost + 1) ||
-      std::ranges::any_of(plan.operands, [](const Operand &operand) {
-        return operand.isReduced() ||
-               (operand.strides[0] != operand.bytes && operand.strides[0] != 0);
-      }))
-    return false;
+using Streams = std::array<Stream, kMaxOperands>;
 
-  // A stretched operand's copies, and then every other's tail.
+/// Runs the last `tail` elements of a row through whole vectors on the stack.
+static void runPadded(const Plan &plan, Streams &streams, int64_t tail) {
   alignas(kLineBytes) std::array<std::array<char, kMaxStepBytes>, kMaxOperands>
       pads;
-  std::array<Stream, kMaxOperands> streams;
-  for (size_t index = 0; index < count; ++index) {
+  auto inputs = size_t(plan.header.inputs);
+  auto locate = [&](const Operand &operand) {
+    return operand.data + (plan.count - tail) * operand.bytes;
+  };
+  for (size_t index = 0; index < plan.operands.size(); ++index) {
     const Operand &operand = plan.operands[index];
-    streams[index] = {operand.data, lanes * operand.strides[0], 0};
-    if (operand.strides[0] != 0)
+    if (operand.strides[0] == 0)
       continue;
     streams[index].data = pads[index].data();
-    std::memcpy(pads[index].data(), operand.data, operand.bytes);
-    for (int64_t done = operand.bytes; done < lanes * operand.bytes; done *= 2)
-      std::memcpy(pads[index].data() + done, pads[index].data(), done);
-  }
-  auto kernel =
-      reinterpret_cast<CpuFunction>(const_cast<void *>(plan.kernel->entry));
-  int64_t tail = plan.count & (lanes - 1);
-  int64_t whole = plan.count - tail;
-  if (whole > 0)
-    kernel(streams.data(), plan.uniforms, 1, whole / lanes, 0);
-  if (tail == 0)
-    return true;
-
-  auto inputs = size_t(plan.header.inputs);
-  for (size_t index = 0; index < count; ++index) {
-    const Operand &operand = plan.operands[index];
-    streams[index].data = pads[index].data();
-    if (index >= inputs || operand.strides[0] == 0)
+    if (index >= inputs)
       continue;
     // Stale bytes may be subnormals, which are slow.
     pads[index].fill(0);
-    std::memcpy(pads[index].data(), operand.data + whole * operand.bytes,
-                tail * operand.bytes);
+    std::memcpy(pads[index].data(), locate(operand), tail * operand.bytes);
   }
-  kernel(streams.data(), plan.uniforms, 1, 1, 0);
-  for (size_t index = inputs; index < count; ++index) {
+  plan.call(streams.data(), 1, plan.header.lanes);
+  for (size_t index = inputs; index < plan.operands.size(); ++index) {
     const Operand &output = plan.operands[index];
-    std::memcpy(output.data + whole * output.bytes, pads[index].data(),
-                tail * output.bytes);
+    std::memcpy(locate(output), pads[index].data(), tail * output.bytes);
   }
+}
+
+bool cwrt::launchIfShort(const Plan &plan) {
+  if (plan.rank > 2 || plan.operands.size() > kMaxOperands ||
+      plan.count > kMaxWork || plan.count * (plan.header.cost + 1) > kMaxWork)
+    return false;
+  Streams streams;
+  for (size_t index = 0; index < plan.operands.size(); ++index) {
+    const Operand &operand = plan.operands[index];
+    int64_t stride = operand.strides[0];
+    if (operand.isReduced() || (stride != operand.bytes && stride != 0))
+      return false;
+    streams[index] = {operand.data, stride,
+                      plan.rank > 1 ? operand.strides[1] : 0};
+  }
+
+  int64_t length = plan.extents[0];
+  int64_t tail = length & (plan.header.lanes - 1);
+  if (tail == 0 || (length > tail && !plan.isInPlace())) {
+    plan.call(streams.data(), plan.rank > 1 ? plan.extents[1] : 1, length);
+    return true;
+  }
+  if (plan.rank > 1)
+    return false;
+  if (length > tail)
+    plan.call(streams.data(), 1, length - tail);
+  runPadded(plan, streams, tail);
   return true;
 }

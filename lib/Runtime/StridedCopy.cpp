@@ -17,6 +17,13 @@ void cwrt::setDenseStrides(Box box, int64_t elementBytes, int64_t *strides) {
                       std::multiplies());
 }
 
+bool cwrt::isUniform(Box box, const int64_t *strides, int64_t step) {
+  for (size_t axis = 0; axis < box.size(); step *= box[axis++])
+    if (box[axis] != 1 && strides[axis] != step)
+      return false;
+  return true;
+}
+
 namespace {
 
 /// An axis of a copy.

@@ -1,7 +1,7 @@
 //===- TileRunner.cpp - Feeding one tile to a CPU kernel ------------------===//
 //
-// A kernel only knows rows of whole, dense vectors. A stretched operand is one
-// vector of copies with a step of 0, and anything else is staged in scratch.
+// A kernel knows rows that are dense, stretched or shuffled by a table.
+// Anything else is staged in scratch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,29 +76,35 @@ void TileRunner::setPartialStreams() {
       streams[next++] = {getPad(index) + lanes * cursors[index].bytes, 0, 0};
 }
 
-void TileRunner::call(int64_t rows, int64_t vectors) {
+void TileRunner::call(int64_t rows, int64_t length) {
   int64_t uncached = 0;
   for (int output = 0; tiling.isUncached && output < plan.header.outputs;
        ++output) {
     const Stream &stream = streams[plan.header.inputs + output];
     const Cursor &cursor = cursors[plan.header.inputs + output];
-    uintptr_t alignment = std::min<int64_t>(stream.step, kLineBytes);
+    uintptr_t alignment = std::min<int64_t>(lanes * cursor.bytes, kLineBytes);
     if (!cursor.accumulates && stream.data == cursor.view.data &&
-        (reinterpret_cast<uintptr_t>(stream.data) | stream.rowStep) %
+        (reinterpret_cast<uintptr_t>(stream.data) | stream.rowStride) %
                 alignment ==
             0)
       uncached |= int64_t(1) << output;
   }
-  reinterpret_cast<CpuFunction>(const_cast<void *>(plan.kernel->entry))(
-      streams.data(), plan.uniforms, rows, vectors, uncached);
+  if (uncached == 0 || length % lanes == 0)
+    return plan.call(streams.data(), rows, length, uncached);
+
+  // The last vector is not aligned.
+  plan.call(streams.data(), rows, length / lanes * lanes, uncached);
+  for (Stream &stream : streams)
+    stream.data += stream.stride * (length - lanes);
+  plan.call(streams.data(), rows, lanes);
 }
 
-char *TileRunner::stage(Cursor &cursor, Box box, const int64_t *strides) {
+char *TileRunner::stage(Cursor &cursor, Box box) {
   int64_t length = box[0];
   int64_t rows = countElements(box.subspan(1));
   if (cursor.stagedFrom != cursor.view.data || cursor.stagedLength != length ||
       cursor.stagedRows != rows)
-    gather(box, cursor.bytes, cursor.scratch, {cursor.view.data, strides});
+    gather(box, cursor.bytes, cursor.scratch, cursor.view);
   cursor.stagedFrom = cursor.view.data;
   cursor.stagedLength = length;
   cursor.stagedRows = rows;
@@ -107,14 +113,13 @@ char *TileRunner::stage(Cursor &cursor, Box box, const int64_t *strides) {
 
 void TileRunner::runRows(int64_t length, int64_t rows) {
   auto getRowStride = [&](const Cursor &cursor) {
-    return rows > 1 ? cursor.view.strides[1] : 0;
+    return rows > 1 ? cursor.view.strides[tiling.rank - 1] : 0;
   };
-  // A stretched or reduced axis shrinks to one vector, or to one row.
-  auto getScratchBox = [&](const Cursor &cursor) {
-    bool alongRow = cursor.view.strides[0] == 0;
-    bool sharesRow =
-        getRowStride(cursor) == 0 && !(cursor.accumulates && alongRow);
-    return std::array{alongRow ? lanes : length, sharesRow ? 1 : rows};
+  // A reduced axis shrinks to one vector, or to one row.
+  auto getPartialsBox = [&](const Cursor &cursor) {
+    if (cursor.view.strides[0] == 0)
+      return std::array{lanes, rows};
+    return std::array{length, getRowStride(cursor) == 0 ? 1 : rows};
   };
 
   setPartialStreams();
@@ -122,86 +127,80 @@ void TileRunner::runRows(int64_t length, int64_t rows) {
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
     Stream &stream = streams[index];
-    stream = {cursor.view.data, lanes * cursor.view.strides[0],
-              getRowStride(cursor)};
-    if (cursor.accumulates || stream.step == 0) {
-      std::array box = getScratchBox(cursor);
-      std::array strides{int64_t(0), stream.rowStep};
-      stream = {cursor.scratch, stream.step == 0 ? 0 : lanes * cursor.bytes,
-                box[1] == 1 ? 0 : box[0] * cursor.bytes};
-      if (cursor.accumulates) {
-        cursor.reducer->resetPartials(cursor.scratch, countElements(box));
-        streams[partial] = stream;
-      } else {
-        stage(cursor, box, strides.data());
-      }
+    stream = {cursor.view.data, cursor.view.strides[0], getRowStride(cursor)};
+    if (cursor.accumulates) {
+      std::array box = getPartialsBox(cursor);
+      cursor.reducer->resetPartials(cursor.scratch, countElements(box));
+      streams[partial] =
+          stream = {cursor.scratch, stream.stride == 0 ? 0 : cursor.bytes,
+                    box[1] == 1 ? 0 : box[0] * cursor.bytes};
     }
     partial += cursor.reducer != nullptr;
   }
 
-  call(rows, length / lanes);
-  if (length % lanes != 0) {
-    for (Stream &stream : streams.first(cursors.size()))
-      stream.data += stream.step / lanes * (length - lanes);
-    call(rows, 1);
-  }
+  call(rows, length);
 
   for (Cursor &cursor : cursors.last(plan.header.outputs))
     if (cursor.accumulates) {
       std::array strides{cursor.view.strides[0], getRowStride(cursor)};
-      cursor.reducer->fold(getScratchBox(cursor),
+      cursor.reducer->fold(getPartialsBox(cursor),
                            {cursor.view.data, strides.data()}, cursor.scratch);
     }
 }
 
-/// Runs `count` elements of the streams. The last few pass through the pads, so
-/// that nothing past the end of an operand is touched.
+/// Runs `count` elements of the streams. The last few may pass through the
+/// pads, so that nothing past the end of an operand is touched.
 void TileRunner::runVectors(int64_t count) {
-  int64_t vectors = count / lanes;
-  if (vectors > 0)
-    call(1, vectors);
-  int64_t tail = count - vectors * lanes;
+  int64_t tail = tiling.overlapsEnds && count >= lanes ? 0 : count % lanes;
+  if (count > tail)
+    call(1, count - tail);
   if (tail == 0)
     return;
 
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
-    cursor.tail = streams[index].data + vectors * streams[index].step;
+    Stream &stream = streams[index];
+    if (stream.stride == 0)
+      continue;
+    cursor.tail = stream.data + (count - tail) * cursor.bytes;
     if (index < size_t(plan.header.inputs))
       std::memcpy(getPad(index), cursor.tail, tail * cursor.bytes);
-    streams[index].data = getPad(index);
+    stream.data = getPad(index);
   }
-  call(1, 1);
+  call(1, lanes);
   for (size_t index = plan.header.inputs; index < cursors.size(); ++index)
     std::memcpy(cursors[index].tail, getPad(index),
                 tail * cursors[index].bytes);
 }
 
-/// Each period of the dense operands is one of the kernel's rows.
-void TileRunner::runPeriods(int64_t length, int64_t rows) {
-  std::array pattern{length, tiling.period};
-  int64_t elements = countElements(pattern);
+/// Runs `steps` of the pattern's outer axis, each period as one row.
+void TileRunner::runPeriods(const Pattern &pattern, int64_t steps) {
+  Box box = pattern.getBox();
+  int64_t period = pattern.getPeriod();
   setPartialStreams();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
-    int64_t rowStep = tiling.period * cursor.view.strides[1];
-    streams[index] = {rowStep == 0 ? stage(cursor, pattern, cursor.view.strides)
-                                   : cursor.view.data,
-                      lanes * cursor.bytes, rowStep};
+    int64_t rowStride = period * cursor.view.strides[box.size() - 1];
+    streams[index] = {rowStride == 0 ? stage(cursor, box) : cursor.view.data,
+                      cursor.bytes, rowStride, pattern.getShuffles(index)};
   }
-  int64_t periods = rows / tiling.period;
-  call(periods, elements / lanes);
-  for (Stream &stream : streams.first(cursors.size()))
-    stream.data += periods * stream.rowStep;
-  runVectors(rows % tiling.period * length);
-}
+  call(steps / period, countElements(box));
+  if (steps % period == 0)
+    return;
 
-/// Whether `strides` walk `box` in steps of `step` bytes.
-static bool isUniform(Box box, const int64_t *strides, int64_t step) {
-  for (size_t axis = 0; axis < box.size(); step *= box[axis++])
-    if (box[axis] != 1 && strides[axis] != step)
-      return false;
-  return true;
+  PerAxis extents;
+  *(std::ranges::copy(box, extents.begin()).out - 1) = steps % period;
+  Box rest(extents.data(), box.size());
+  for (size_t index = 0; index < cursors.size(); ++index) {
+    Cursor &cursor = cursors[index];
+    Stream &stream = streams[index];
+    if (stream.rowStride == 0)
+      continue;
+    cursor.view.data += steps / period * stream.rowStride;
+    stream = {stream.shuffles ? stage(cursor, rest) : cursor.view.data,
+              cursor.bytes, 0};
+  }
+  runVectors(countElements(rest));
 }
 
 void TileRunner::runFlat(Box tile) {
@@ -212,18 +211,15 @@ void TileRunner::runFlat(Box tile) {
   setPartialStreams();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
-    Stream &stream = streams[index] = {cursor.scratch, lanes * cursor.bytes, 0};
+    Stream &stream = streams[index] = {cursor.scratch, cursor.bytes, 0};
     if (isInPlace(cursor)) {
       stream.data = cursor.view.data;
     } else if (index >= size_t(plan.header.inputs)) {
       continue;
     } else if (isUniform(tile, cursor.view.strides, 0)) {
-      stream.step = 0;
-      cursor.stagedFrom = nullptr;
-      gather(Box(&lanes, 1), cursor.bytes, cursor.scratch,
-             {cursor.view.data, &stream.step});
+      stream = {cursor.view.data, 0, 0};
     } else {
-      stage(cursor, tile, cursor.view.strides);
+      stream.data = stage(cursor, tile);
     }
   }
 
@@ -241,16 +237,19 @@ void TileRunner::runFlat(Box tile) {
 }
 
 void TileRunner::run(Box tile) {
-  if (tiling.period != 0)
-    return runPeriods(tile[0], tile[1]);
+  if (tiling.pattern)
+    return runPeriods(*tiling.pattern, tile.back());
   if (!tiling.byRows)
     return runFlat(tile);
 
-  int64_t rows = tile.size() > 1 ? tile[1] : 1;
+  int64_t rows = tile.size() > 1 ? tile.back() : 1;
   auto runEnds = [&](int64_t length) {
-    std::array ends{length, rows};
-    if (length > 0)
-      runFlat(Box(ends).first(tile.size()));
+    if (length == 0)
+      return;
+    PerAxis ends;
+    std::ranges::copy(tile, ends.begin());
+    ends[0] = length;
+    runFlat(Box(ends.data(), tile.size()));
   };
   auto advance = [&](int64_t length) {
     for (Cursor &cursor : cursors)

@@ -3,6 +3,7 @@
 #ifndef CWISE_LIB_RUNTIME_TILERUNNER_H
 #define CWISE_LIB_RUNTIME_TILERUNNER_H
 
+#include "Pattern.h"
 #include "Reducer.h"
 
 namespace cwrt {
@@ -11,19 +12,17 @@ namespace cwrt {
 struct Tiling {
   explicit Tiling(Plan &plan);
 
-  /// Whether the kernel walks the operands' own rows. If not, each tile is one
-  /// flat run, and operands that are not dense along it go through scratch.
+  /// Whether the kernel walks the operands' own rows, along a tile's first and
+  /// last axes. With neither that nor a pattern, each tile is one flat run, and
+  /// operands that are not dense along it go through scratch.
   bool byRows;
+  std::optional<Pattern> pattern;
   /// Whether outputs are stored past the caches, where they are aligned.
   bool isUncached;
   /// Whether a row may end with a whole vector that overlaps the one before.
   bool overlapsEnds;
   /// Whether each row is run by itself, with a head that aligns the rest.
   bool peelsRows = false;
-  /// If every operand is dense or repeats one short row, the rows of a pattern
-  /// that fills whole vectors, else 0. Staging no more spares the nearest
-  /// cache.
-  int64_t period = 0;
   /// The axes that a tile spans. It is one element thick along the others.
   int rank;
   PerAxis extents;
@@ -66,13 +65,13 @@ public:
 
 private:
   void runRows(int64_t length, int64_t rows);
-  void runPeriods(int64_t length, int64_t rows);
+  void runPeriods(const Pattern &pattern, int64_t steps);
   void runFlat(Box tile);
   void runVectors(int64_t count);
-  char *stage(Cursor &cursor, Box box, const int64_t *strides);
+  char *stage(Cursor &cursor, Box box);
   char *getPad(size_t operand) const;
   void setPartialStreams();
-  void call(int64_t rows, int64_t vectors);
+  void call(int64_t rows, int64_t length);
 
   Plan &plan;
   const Tiling &tiling;

@@ -3,7 +3,6 @@
 #include "TileRunner.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unistd.h>
 
 using namespace cwrt;
@@ -13,6 +12,8 @@ static constexpr int64_t kFlatElements = 2048;
 /// computing part of it twice costs little.
 static constexpr int64_t kMinRowVectors = 4;
 static constexpr int64_t kRowElements = int64_t(1) << 14;
+/// Up to this many elements, a call for each plane costs more than its work.
+static constexpr int64_t kSmallPlane = 512;
 /// A line's worth of rows, so that a transposed operand uses all it fetches.
 static constexpr int64_t kTransposedRows = 32;
 
@@ -25,12 +26,6 @@ static int64_t getUsableCacheBytes() {
   constexpr int64_t kMost = int64_t(32) << 20;
   static const int64_t kReported = sysconf(_SC_LEVEL3_CACHE_SIZE);
   return kReported > 0 ? std::min(kReported, kMost) : kMost;
-}
-
-static bool isInPlace(Plan &plan) {
-  return std::ranges::find_first_of(plan.outputs(), plan.inputs(), {},
-                                    &Operand::data,
-                                    &Operand::data) != plan.outputs().end();
 }
 
 /// A store past the caches need not read its line first. That pays once the
@@ -50,26 +45,7 @@ static bool shouldBypassCaches(Plan &plan) {
   double read = countBytes(plan.inputs());
   double written = countBytes(plan.outputs());
   return read + written > double(getUsableCacheBytes()) &&
-         4 * read >= written && !isInPlace(plan);
-}
-
-static int64_t choosePeriod(Plan &plan) {
-  // Enough to hide the start of the kernel's inner loop.
-  constexpr int64_t kMinVectors = 8;
-  int64_t lanes = plan.header.lanes;
-  int64_t length = plan.extents[0];
-  auto isDenseOrRepeats = [&](const Operand &operand) {
-    return !plan.accumulates(operand) &&
-           (operand.strides[1] == 0 ||
-            (operand.strides[0] == operand.bytes &&
-             operand.strides[1] == length * operand.bytes));
-  };
-  if (plan.rank < 2 || length * plan.extents[1] < kFlatElements ||
-      !std::ranges::all_of(plan.operands, isDenseOrRepeats))
-    return 0;
-  int64_t period = roundUp(ceilDiv(kMinVectors * lanes, length),
-                           lanes / std::gcd(length, lanes));
-  return period * length <= kFlatElements ? period : 0;
+         4 * read >= written && !plan.isInPlace();
 }
 
 Tiling::Tiling(Plan &plan) {
@@ -94,11 +70,22 @@ Tiling::Tiling(Plan &plan) {
   }
 
   isUncached = shouldBypassCaches(plan);
-  overlapsEnds = !accumulates && !isInPlace(plan);
-  int64_t minVectors =
-      overlapsEnds && plan.header.cost < kCheapCost ? 2 : kMinRowVectors;
-  byRows =
-      !hasOddStride && (length % lanes == 0 || length >= minVectors * lanes);
+  overlapsEnds = !accumulates && !plan.isInPlace();
+  byRows = !hasOddStride &&
+           (length % lanes == 0 || length >= kMinRowVectors * lanes);
+  if (!byRows && !accumulates)
+    pattern = Pattern::find(plan);
+  if (pattern) {
+    Box box = pattern->getBox();
+    rank = int(box.size());
+    std::ranges::copy(box, extents.begin());
+    scratchElements = countElements(box);
+    extents[rank - 1] *= ceilDiv(kRowElements, scratchElements);
+    return;
+  }
+
+  byRows |= !hasOddStride && overlapsEnds && plan.header.cost < kCheapCost &&
+            length >= lanes;
   if (byRows) {
     rank = std::min(plan.rank, 2);
     extents[0] =
@@ -114,21 +101,20 @@ Tiling::Tiling(Plan &plan) {
     // Parts of several rows would break up the sequential walk.
     if (peelsRows || (!keepsRow && length > extents[0]))
       extents[1] = 1;
+    if (plan.rank > 2 && !accumulates && !peelsRows &&
+        length * plan.extents[1] <= kSmallPlane &&
+        plan.extents[2] > plan.extents[1]) {
+      rank = 3;
+      extents[1] = 1;
+      extents[2] = kFlatElements * 2 / (length * plan.extents[1]);
+    }
     // A sum along an outer axis has a partial for each element of the tile.
     if (keepsPlane)
       extents[1] =
           std::clamp(kFlatElements / extents[0], int64_t(1), extents[1]);
-    scratchElements = std::max(extents[1] * (keepsPlane ? extents[0] : lanes),
+    int64_t rows = rank > 1 ? extents[rank - 1] : 1;
+    scratchElements = std::max(rows * (keepsPlane ? extents[0] : lanes),
                                accumulates ? extents[0] : int64_t(kLineBytes));
-    return;
-  }
-
-  period = choosePeriod(plan);
-  if (period != 0) {
-    rank = 2;
-    scratchElements = period * length;
-    extents[0] = length;
-    extents[1] = kRowElements / scratchElements * period;
     return;
   }
 

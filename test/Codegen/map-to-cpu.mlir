@@ -39,7 +39,8 @@ func.func @launch(%n: index, %x: memref<?xi1>, %y: memref<?xi1>) {
 // -----
 
 // CHECK-LABEL: @sum_of_uniform_multiples.loop(
-// CHECK: %[[FACTOR:.+]] = vector.broadcast {{.*}} : f64 to vector<[[#LANES:]]xf64>
+// CHECK: %[[WORD:.+]] = arith.bitcast {{.*}} : i64 to f64
+// CHECK: %[[FACTOR:.+]] = vector.broadcast %[[WORD]] : f64 to vector<[[#LANES:]]xf64>
 // CHECK: %[[TERM:.+]] = arith.mulf %{{.+}}, %[[FACTOR]]
 // CHECK: arith.addf {{.*}}%[[TERM]]{{.*}} : vector<[[#LANES]]xf64>
 cwl.kernel @sum_of_uniform_multiples attributes {combines = [1 : i32], uniforms = 1 : i32} {
@@ -50,6 +51,32 @@ cwl.kernel @sum_of_uniform_multiples attributes {combines = [1 : i32], uniforms 
 func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
   cwl.launch @sum_of_uniform_multiples[%n] axes [0]
       ins(%x : memref<?xf64>) uniforms(%factor : f64) outs(%y : memref<f64>)
+  return
+}
+
+// -----
+
+// Each input is copied if it stretches along the row, and has a shuffle of its width.
+// CHECK-LABEL: @short_rows.loop(
+// CHECK: scf.for
+// CHECK: vector.broadcast {{.*}} : f32 to vector<[[#LANES:]]xf32>
+// CHECK: vector.broadcast {{.*}} : i8 to vector<[[#LANES]]xi8>
+// CHECK: scf.for
+// CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xf32>
+// CHECK: } else {
+// CHECK: llvm.call_intrinsic "llvm.x86.avx2.permd"
+// CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xi8>
+// CHECK: } else {
+// CHECK: llvm.call_intrinsic "llvm.x86.ssse3.pshuf.b.128"
+cwl.kernel @short_rows attributes {combines = [0 : i32], uniforms = 0 : i32} {
+^bb0(%x: f32, %byte: i8):
+  %0 = arith.sitofp %byte : i8 to f32
+  %1 = arith.mulf %x, %0 : f32
+  cwl.yield %1 : f32
+}
+func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8>) {
+  cwl.launch @short_rows[%m, %n] axes [0, 1, 0, 0, 1]
+      ins(%x, %bytes : memref<?x?xf32>, memref<?xi8>) outs(%x : memref<?x?xf32>)
   return
 }
 

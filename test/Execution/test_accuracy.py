@@ -1,17 +1,12 @@
 """A quick, seeded slice of `make accuracy`."""
 
-import platform
-
 import pytest
 
-from harness import command, error_of
+from harness import CPU_ARCHITECTURES, command, error_of
 from harness.commands import output_of
 
-# Older sets too, since they take other paths: v3 has no tables in f64, and v2 no FMA.
-ARCHITECTURES = ["native", *["x86-64-v2", "x86-64-v3"] * (platform.machine() == "x86_64")]
 
-
-@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
 def test_every_function_meets_its_bound(cpu, arch):
     table = output_of(command("cwise-accuracy", "--quick", "--samples=20000", f"--arch={arch}"))
     rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]

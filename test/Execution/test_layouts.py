@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import Program, assert_same, values
+from harness import CPU_ARCHITECTURES, Program, assert_same, values
 
 both_styles = pytest.mark.parametrize("style", ["static", "dynamic"])
 
@@ -41,6 +41,22 @@ def test_short_row_repeated_many_times(cpu, element):
     planes, rows, scale = (random(p, s, element) for s in [(3, 1031, 3), (3, 1, 3), (3, 1, 1)])
     product = p.op("broadcast_mul", combine(p, planes, rows), scale)
     p.check(cpu, *results, product, p.op("broadcast_less", planes, rows))
+
+
+@pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
+@pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
+def test_short_axes_that_are_many_enough_to_shuffle(cpu, element, arch):
+    p = Program("dynamic")
+    pairs = [((150_001 // inner, inner), (150_001 // inner, 1)) for inner in (2, 3, 5, 7, 33)]
+    pairs += [((2003, *box), (2003, 1, box[1])) for box in [(4, 4), (32, 3), (3, 20)]]
+    pairs += [((3, 20_011, 3), (20_011, 1)), ((20_011, 2, 3), (20_011, 2, 1))]
+    results = [combine(p, random(p, lhs, element), random(p, rhs, element)) for lhs, rhs in pairs]
+    x, wide = random(p, (20_011, 5), element), random(p, (20_011, 6), element)
+    for columns in (slice(2, 3), slice(1, 6)):
+        results.append(combine(p, x, p.slice(wide, slice(0, 20_011), columns)))
+    mask, gain = random(p, (20_011, 1), "i1"), random(p, (20_011, 1), "f64")
+    scaled = p.op("broadcast_mul", combine(p, p.cast(x, "f64"), p.cast(mask, "f64")), gain)
+    p.check(cpu, *results, scaled, flags=[f"--arch={arch}"])
 
 
 @pytest.mark.parametrize("element", ["i8", "f16", "f32", "i64"])

@@ -58,3 +58,10 @@ def test_rows_and_columns(check):
 def test_stretched_middle_axis(check):
     for outer, middle, inner in itertools.product((2, 37), (2, 3, 50), range(2, 20)):
         check((outer, middle, inner), (outer, 1, inner))
+
+
+def test_short_axes_that_are_many_enough_to_shuffle(check):
+    for inner, spare in itertools.product(range(2, 12), (0, 1, 77)):
+        rows = 60_000 // inner // 256 * 256 + spare
+        check((rows, inner), (rows, 1))
+        check((rows // 4, 4, inner), (rows // 4, 1, inner))

@@ -43,10 +43,26 @@ struct TypeHeader {
   }
 };
 
+/// A CPU kernel can load an input one window at a time, and shuffle its units.
+/// A table then has an entry for each window of a row: an `int32_t` offset from
+/// the row's start, and for each unit a byte that picks one of the window's.
+struct Window {
+  int32_t countUnits() const { return bytes / unitBytes; }
+  int32_t countEntryBytes() const {
+    return int32_t(sizeof(int32_t)) + countUnits();
+  }
+  bool operator==(const Window &) const = default;
+
+  /// 0 if it cannot.
+  int32_t bytes;
+  int32_t unitBytes;
+};
+
 struct OperandHeader {
   int32_t code;
   int32_t bits;
   Combine combine;
+  Window window;
 };
 
 /// One `OperandHeader` follows for each input, and then each output.
@@ -89,19 +105,23 @@ inline constexpr int32_t kCheapCost = 32;
 /// The most that one vector of a CPU kernel takes of an operand.
 inline constexpr unsigned kMaxStepBytes = 2 * kLineBytes;
 
-/// Vector v of row r is at `data + r * rowStep + v * step`.
+/// Row r starts at `data + r * rowStride`. Along it, `stride` is the size of an
+/// element, or 0 for an input that stretches or one vector of partial results.
 struct Stream {
   char *data;
-  int64_t step;
-  int64_t rowStep;
+  int64_t stride;
+  int64_t rowStride;
+  /// If set, the table by which each row is loaded: see `Window`.
+  const char *shuffles = nullptr;
 };
 
 /// `streams` holds the inputs, the outputs, and then for each reduced output
-/// the values to combine it with, which are the output itself if its step is 0.
-/// Bit k of `uncached` has output k, which is then aligned to its vectors,
-/// stored past the caches.
+/// the values to combine it with, which are the output itself if its stride is
+/// 0. `length` is at least one vector; the last may overlap the one before. Bit
+/// k of `uncached` has output k, whose vectors are then aligned, stored past
+/// the caches.
 using CpuFunction = void (*)(const Stream *streams, const int64_t *uniforms,
-                             int64_t rows, int64_t vectors, int64_t uncached);
+                             int64_t rows, int64_t length, int64_t uncached);
 using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,
                                   int64_t thread);
 

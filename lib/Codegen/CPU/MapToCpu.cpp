@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Kernels.h"
+#include "Shuffles.h"
 #include "cwise/Codegen/Passes.h"
 #include "cwise/Codegen/Target.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -46,48 +47,94 @@ static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
       kMaxRegisters * target.vectorBytes / computed);
 }
 
+/// Shuffles cost each input a branch, and serve only short inner axes that no
+/// output is reduced along.
+static bool isWorthShuffles(low::KernelOp kernel, int64_t rank) {
+  constexpr size_t kMaxInputs = 8;
+  size_t inputs = kernel.getInputArguments().size();
+  return rank > 1 && inputs > 1 && inputs <= kMaxInputs && !kernel.reduces();
+}
+
 namespace {
 class LoopBuilder {
 public:
-  LoopBuilder(low::KernelOp kernel, int64_t lanes)
-      : builder(kernel.getLoc(), kernel), kernel(kernel), lanes(lanes),
-        prefetches(isCheap(kernel)),
+  LoopBuilder(low::KernelOp kernel, int64_t rank, const CpuTarget &target)
+      : builder(kernel.getLoc(), kernel), kernel(kernel), rank(rank),
+        lanes(chooseLanes(kernel, target)), prefetches(isCheap(kernel)),
         pointer(LLVM::LLVMPointerType::get(kernel.getContext())),
         i64(builder.getI64Type()), types(kernel.getElementTypes()),
         inputCount(kernel.getInputArguments().size()) {
     for (unsigned output : llvm::seq(kernel.getYielded().size()))
       if (kernel.getCombine(output) != low::Combine::None)
         reduced.push_back(inputCount + output);
+    for (size_t input : llvm::seq(inputCount))
+      shufflers.push_back(isWorthShuffles(kernel, rank)
+                              ? Shuffler::get(target, getStoredType(input))
+                              : std::nullopt);
   }
 
-  func::FuncOp build() {
+  void build() {
+    func::FuncOp function = emitFunction();
+    auto windows = llvm::map_to_vector(shufflers, [](const auto &shuffler) {
+      return shuffler ? shuffler->getWindow() : cwrt::Window{};
+    });
+    builder.setInsertionPoint(kernel);
+    low::CodeOp::create(
+        builder, kernel.getSymName(),
+        describe(kernel, rank, lanes, /*cooperates=*/false, windows),
+        SymbolRefAttr::get(function), nullptr, nullptr);
+  }
+
+private:
+  /// What the loops know of a `cwrt::Stream`.
+  struct Stream {
+    /// The operand whose elements it holds.
+    size_t operand;
+    /// All ones, or 0 if it stands still along the row.
+    Value mask;
+    Value shuffles;
+    /// Room for one vector of copies of an input that stretches.
+    Value copies;
+    /// The start of the current row.
+    Value row;
+  };
+
+  func::FuncOp emitFunction() {
     auto function = func::FuncOp::create(
         builder, (kernel.getSymName() + ".loop").str(),
         builder.getFunctionType({pointer, pointer, i64, i64, i64}, {}));
     function.setPrivate();
     function->setAttr(kWidenedAttr, builder.getUnitAttr());
     builder.setInsertionPointToStart(function.addEntryBlock());
+    Value list = function.getArgument(0);
 
-    size_t streams = types.size() + reduced.size();
-    for (size_t stream : llvm::seq(streams))
-      steps.push_back(loadField(function.getArgument(0), stream,
-                                offsetof(cwrt::Stream, step), i64));
+    for (size_t operand : llvm::seq(types.size()))
+      addStream(list, operand);
+    for (size_t operand : reduced)
+      addStream(list, operand);
     for (unsigned uniform : llvm::seq(kernel.getUniforms()))
       uniforms.push_back(
           load(function.getArgument(1), uniform * sizeof(int64_t), i64));
+    uncached = function.getArgument(4);
 
+    Value last = arith::SubIOp::create(builder, function.getArgument(3),
+                                       constant(lanes));
+    Value vectors = arith::DivUIOp::create(
+        builder, arith::AddIOp::create(builder, last, constant(2 * lanes - 1)),
+        constant(lanes));
     loop(function.getArgument(2), {}, [&](Value row, ValueRange) {
-      SmallVector<Value> starts;
-      for (size_t stream : llvm::seq(streams))
-        starts.push_back(getRowStart(function.getArgument(0), stream, row));
-      emitRow(starts, function.getArgument(3), function.getArgument(4));
+      for (size_t stream : llvm::seq(streams.size()))
+        startRow(list, stream, row);
+      emitRow(vectors, last);
       return SmallVector<Value>();
     });
     func::ReturnOp::create(builder);
     return function;
   }
 
-private:
+  VectorType getStoredType(size_t operand) const {
+    return VectorType::get(lanes, getStorageType(types[operand]));
+  }
   Value constant(int64_t value) {
     return arith::ConstantIntOp::create(builder, value, 64);
   }
@@ -99,15 +146,24 @@ private:
     return LLVM::LoadOp::create(builder, type,
                                 advance(base, constant(int64_t(offset))));
   }
-  Value loadField(Value streams, size_t stream, size_t field, Type type) {
-    return load(streams, stream * sizeof(cwrt::Stream) + field, type);
+  Value loadField(Value list, size_t stream, size_t field, Type type) {
+    return load(list, stream * sizeof(cwrt::Stream) + field, type);
   }
-  Value getRowStart(Value streams, size_t stream, Value row) {
-    Value data =
-        loadField(streams, stream, offsetof(cwrt::Stream, data), pointer);
-    Value step =
-        loadField(streams, stream, offsetof(cwrt::Stream, rowStep), i64);
-    return advance(data, arith::MulIOp::create(builder, row, step));
+  Value isZero(Value word) {
+    return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, word,
+                                 constant(0));
+  }
+  /// An `scf.if` of one value.
+  Value choose(Value condition, function_ref<Value()> then,
+               function_ref<Value()> otherwise) {
+    auto yielding = [&](function_ref<Value()> emit) {
+      return [&, emit](OpBuilder &, Location) {
+        scf::YieldOp::create(builder, emit());
+      };
+    };
+    return scf::IfOp::create(builder, condition, yielding(then),
+                             yielding(otherwise))
+        .getResult(0);
   }
 
   ValueRange loop(Value count, ValueRange initial,
@@ -121,10 +177,75 @@ private:
         .getResults();
   }
 
-  Value loadStored(Value address, Type element) {
-    return LLVM::LoadOp::create(builder,
-                                VectorType::get(lanes, getStorageType(element)),
-                                address, /*alignment=*/1);
+  void addStream(Value list, size_t operand) {
+    size_t index = streams.size();
+    Stream &stream = streams.emplace_back();
+    stream.operand = operand;
+    stream.mask = constant(-1);
+    if (operand < inputCount || llvm::is_contained(reduced, operand))
+      stream.mask = arith::SelectOp::create(
+          builder,
+          isZero(loadField(list, index, offsetof(cwrt::Stream, stride), i64)),
+          constant(0), stream.mask);
+    if (operand >= inputCount)
+      return;
+    stream.copies =
+        LLVM::AllocaOp::create(builder, pointer, getStoredType(operand),
+                               constant(1), cwrt::kLineBytes);
+    if (shufflers[operand])
+      stream.shuffles =
+          loadField(list, index, offsetof(cwrt::Stream, shuffles), pointer);
+  }
+
+  /// Copying a stretched element here spares the inner loop a branch.
+  void startRow(Value list, size_t index, Value row) {
+    Stream &stream = streams[index];
+    Value stride =
+        loadField(list, index, offsetof(cwrt::Stream, rowStride), i64);
+    Value start =
+        advance(loadField(list, index, offsetof(cwrt::Stream, data), pointer),
+                arith::MulIOp::create(builder, row, stride));
+    auto copy = [&] {
+      VectorType type = getStoredType(stream.operand);
+      Value element = load(start, 0, type.getElementType());
+      store(vector::BroadcastOp::create(builder, type, element), stream.copies);
+      return stream.copies;
+    };
+    stream.row = stream.copies
+                     ? choose(isZero(stream.mask), copy, [&] { return start; })
+                     : start;
+  }
+
+  Value locate(const Stream &stream, Value element) {
+    Value index = arith::AndIOp::create(builder, element, stream.mask);
+    return LLVM::GEPOp::create(builder, pointer,
+                               getStorageType(types[stream.operand]),
+                               stream.row, index);
+  }
+  Value loadStored(Value address, size_t operand) {
+    return LLVM::LoadOp::create(builder, getStoredType(operand), address,
+                                /*alignment=*/1);
+  }
+  void store(Value vector, Value address) {
+    LLVM::StoreOp::create(builder, vector, address, /*alignment=*/1);
+  }
+
+  Value loadInput(size_t input, Value vector, Value element) {
+    const Stream &stream = streams[input];
+    auto inOrder = [&] {
+      Value address = locate(stream, element);
+      if (prefetches)
+        prefetch(address, types[input]);
+      return loadStored(address, input);
+    };
+    const std::optional<Shuffler> &shuffler = shufflers[input];
+    if (!shuffler)
+      return inOrder();
+    Value hasNoTable =
+        isZero(LLVM::PtrToIntOp::create(builder, i64, stream.shuffles));
+    return choose(hasNoTable, inOrder, [&] {
+      return shuffler->load(builder, stream.row, stream.shuffles, vector);
+    });
   }
 
   void prefetch(Value address, Type element) {
@@ -135,10 +256,11 @@ private:
                              /*rw=*/0, /*hint=*/3, /*cache=*/1);
   }
 
-  void storeOutput(Value stored, Value address, size_t stream, Value uncached) {
+  void storeOutput(Value stored, size_t stream, Value element) {
+    Value address = locate(streams[stream], element);
     auto type = cast<VectorType>(stored.getType());
     auto bytes = unsigned(lanes * type.getElementTypeBitWidth() / 8);
-    auto store = [&](bool nontemporal) {
+    auto storing = [&](bool nontemporal) {
       return [&, nontemporal](OpBuilder &, Location) {
         LLVM::StoreOp::create(builder, stored, address,
                               nontemporal ? std::min(bytes, cwrt::kLineBytes)
@@ -150,13 +272,8 @@ private:
     ArithEmitter scalar(builder, kernel.getLoc());
     Expr isUncached =
         (scalar.wrap(uncached) & double(1ULL << (stream - inputCount))) != 0;
-    scf::IfOp::create(builder, isUncached.getValue(), store(true),
-                      store(false));
-  }
-
-  Value isReducedAlongRow(size_t stream) {
-    return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
-                                 steps[stream], constant(0));
+    scf::IfOp::create(builder, isUncached.getValue(), storing(true),
+                      storing(false));
   }
 
   /// Joins a vector to a stored partial result, and returns the new one.
@@ -173,84 +290,72 @@ private:
 
   /// A result that is reduced along the row stays in registers until its end,
   /// since a trip through memory at every step would set the loop's pace.
-  void emitRow(ValueRange starts, Value vectors, Value uncached) {
-    SmallVector<Value> initial(starts);
-    for (auto [which, stream] : llvm::enumerate(reduced))
-      initial.push_back(
-          loadStored(starts[types.size() + which], types[stream]));
-    ValueRange last = loop(vectors, initial, [&](Value, ValueRange carried) {
-      ValueRange addresses = carried.take_front(starts.size());
-      SmallVector<Value> running =
-          emitVector(addresses, carried.drop_front(starts.size()), uncached);
-      SmallVector<Value> next;
-      for (auto [address, step] : llvm::zip_equal(addresses, steps))
-        next.push_back(advance(address, step));
-      llvm::append_range(next, running);
-      return next;
-    });
-    for (auto [stream, running] :
-         llvm::zip_equal(reduced, last.drop_front(starts.size())))
-      scf::IfOp::create(
-          builder, isReducedAlongRow(stream), [&](OpBuilder &, Location) {
-            LLVM::StoreOp::create(builder, running, starts[stream],
-                                  /*alignment=*/1);
-            scf::YieldOp::create(builder);
-          });
+  void emitRow(Value vectors, Value lastElement) {
+    SmallVector<Value> initial;
+    for (const Stream &partial : llvm::drop_begin(streams, types.size()))
+      initial.push_back(loadStored(partial.row, partial.operand));
+    ValueRange last =
+        loop(vectors, initial, [&](Value vector, ValueRange running) {
+          Value element = arith::MinUIOp::create(
+              builder, arith::MulIOp::create(builder, vector, constant(lanes)),
+              lastElement);
+          return emitVector(vector, element, running);
+        });
+    for (auto [stream, running] : llvm::zip_equal(reduced, last))
+      scf::IfOp::create(builder, isZero(streams[stream].mask),
+                        [&](OpBuilder &, Location) {
+                          store(running, streams[stream].row);
+                          scf::YieldOp::create(builder);
+                        });
   }
 
   /// Returns the next values of the `running` partial results.
-  SmallVector<Value> emitVector(ValueRange addresses, ValueRange running,
-                                Value uncached) {
+  SmallVector<Value> emitVector(Value vector, Value element,
+                                ValueRange running) {
     Location loc = kernel.getLoc();
     SmallVector<Value> inputs;
     for (size_t input : llvm::seq(inputCount))
-      inputs.push_back(fromStorage(builder, loc,
-                                   loadStored(addresses[input], types[input]),
-                                   types[input]));
-
-    for (size_t input : llvm::seq(prefetches ? inputCount : 0))
-      prefetch(addresses[input], types[input]);
+      inputs.push_back(fromStorage(
+          builder, loc, loadInput(input, vector, element), types[input]));
 
     SmallVector<Value> outputs =
         widen(builder, kernel, lanes, inputs, uniforms);
     SmallVector<Value> next;
-    for (auto [output, vector] : llvm::enumerate(outputs)) {
+    for (auto [output, result] : llvm::enumerate(outputs)) {
       size_t stream = inputCount + output;
       if (!llvm::is_contained(reduced, stream)) {
-        storeOutput(toStorage(builder, loc, vector), addresses[stream], stream,
-                    uncached);
+        storeOutput(toStorage(builder, loc, result), stream, element);
         continue;
       }
       size_t which = next.size();
-      auto inRegisters = [&](OpBuilder &, Location) {
-        scf::YieldOp::create(builder, join(stream, running[which], vector));
-      };
-      auto inMemory = [&](OpBuilder &, Location) {
+      auto inRegisters = [&] { return join(stream, running[which], result); };
+      auto inMemory = [&] {
         Value partial =
-            loadStored(addresses[types.size() + which], types[stream]);
-        storeOutput(join(stream, partial, vector), addresses[stream], stream,
-                    uncached);
-        scf::YieldOp::create(builder, running[which]);
+            loadStored(locate(streams[types.size() + which], element), stream);
+        storeOutput(join(stream, partial, result), stream, element);
+        return running[which];
       };
-      next.push_back(scf::IfOp::create(builder, isReducedAlongRow(stream),
-                                       inRegisters, inMemory)
-                         .getResult(0));
+      next.push_back(
+          choose(isZero(streams[stream].mask), inRegisters, inMemory));
     }
     return next;
   }
 
   ImplicitLocOpBuilder builder;
   low::KernelOp kernel;
+  int64_t rank;
   int64_t lanes;
   bool prefetches;
   Type pointer;
   Type i64;
   SmallVector<Type> types;
   size_t inputCount;
-  /// The streams of the outputs that have a combiner.
+  /// The outputs that have a combiner, by their places among the operands.
   SmallVector<size_t> reduced;
-  SmallVector<Value> steps;
+  SmallVector<std::optional<Shuffler>> shufflers;
+  SmallVector<Stream> streams;
   SmallVector<Value> uniforms;
+  Value uncached;
 };
 
 struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
@@ -262,14 +367,7 @@ struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
       return signalPassFailure();
     replaceKernels(
         getOperation(), [&](low::KernelOp kernel, low::LaunchOp launch) {
-          int64_t lanes = chooseLanes(kernel, *target);
-          func::FuncOp function = LoopBuilder(kernel, lanes).build();
-          OpBuilder builder(kernel);
-          low::CodeOp::create(builder, kernel.getLoc(), kernel.getSymName(),
-                              describe(kernel, std::ssize(launch.getExtents()),
-                                       lanes,
-                                       /*cooperates=*/false),
-                              SymbolRefAttr::get(function), nullptr, nullptr);
+          LoopBuilder(kernel, std::ssize(launch.getExtents()), *target).build();
         });
   }
 };

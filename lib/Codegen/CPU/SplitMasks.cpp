@@ -68,16 +68,6 @@ private:
     return slices;
   }
 
-  Value join(ArrayRef<Value> pieces) {
-    if (pieces.size() == 1)
-      return pieces[0];
-    Value low = join(pieces.take_front(pieces.size() / 2));
-    Value high = join(pieces.drop_front(pieces.size() / 2));
-    return vector::ShuffleOp::create(
-        rewriter, low.getLoc(), low, high,
-        llvm::to_vector(llvm::seq(lanes * std::ssize(pieces))));
-  }
-
   void split(Operation *op) {
     auto operands = llvm::map_to_vector(op->getOperands(),
                                         [&](Value x) { return getParts(x); });
@@ -88,7 +78,7 @@ private:
           operands, [&](const Parts &all) { return all[part]; });
       results.push_back(clone(rewriter, op, type, own)->getResult(0));
     }
-    Value whole = join(results);
+    Value whole = concatenate(rewriter, results);
     parts[whole] = results;
     rewriter.replaceOp(op, whole);
   }

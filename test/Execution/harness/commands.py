@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import platform
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "examples"
 BIN = Path(os.environ.get("CWISE_BIN", ROOT / "build" / "bin")).resolve()
 TIMEOUT_SECONDS = 300
+# Older sets too, since they take other paths: v3 has no tables in f64, and v2 no FMA.
+CPU_ARCHITECTURES = ["native", *["x86-64-v2", "x86-64-v3"] * (platform.machine() == "x86_64")]
 
 
 def command(tool, *arguments, cwd=None, env=None):
