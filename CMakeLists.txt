@@ -17,6 +17,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -ffp-contract=off)
 
 include(cmake/Dependencies.cmake)
+include(cmake/ShortCalls.cmake)
 if(CWISE_RUNTIME_ONLY)
   add_subdirectory(lib/Runtime)
   include(cmake/Install.cmake)

@@ -20,6 +20,7 @@ add_library(CwiseRuntime SHARED
 set_target_properties(CwiseRuntime PROPERTIES
   OUTPUT_NAME cwise_runtime CXX_VISIBILITY_PRESET hidden)
 target_compile_options(CwiseRuntime PRIVATE -O3)
+cwise_tune_for_short_calls(CwiseRuntime Call.cpp Plan.cpp ShortLaunch.cpp)
 target_include_directories(CwiseRuntime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(CwiseRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
 target_link_libraries(CwiseRuntime PRIVATE

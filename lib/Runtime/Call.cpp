@@ -37,7 +37,7 @@ static void check(const CwiseTensor &tensor, const TypeHeader &type,
 static void view(const CwiseTensor &tensor, Buffer &buffer) {
   buffer.allocated = buffer.aligned = getData(tensor);
   buffer.offset = 0;
-  std::copy_n(tensor.shape, tensor.rank, buffer.sizes());
+  copyAxes(tensor.shape, tensor.rank, buffer.sizes());
   getStrides(tensor, buffer.sizes() + tensor.rank);
 }
 
@@ -190,7 +190,7 @@ void Call::bindResult(int64_t index, const TypeHeader &type, Buffer &buffer) {
     tensor.typeCode = static_cast<uint8_t>(type.code);
     tensor.typeBits = static_cast<uint8_t>(type.bits);
     tensor.typeLanes = 1;
-    std::copy_n(buffer.sizes(), type.rank, tensor.shape);
+    copyAxes(buffer.sizes(), type.rank, tensor.shape);
   }
   if (manner.place &&
       !manner.place(manner.context, static_cast<int32_t>(index), &tensor))
@@ -224,13 +224,13 @@ void Call::launch(const Kernel &kernel, const int64_t *axes,
                   const int64_t *words) {
   if (skipsDevice())
     return;
-  alignas(Operand) std::array<std::byte, 8 * sizeof(Operand)> stack;
-  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
-  Plan plan(kernel, axes, words, &memory);
+  thread_local std::vector<Operand> spare;
+  Plan plan(kernel, axes, words, std::move(spare));
   if (device)
     launchOnDevice(plan, *device);
   else
     launchOnCpu(plan);
+  spare = std::move(plan.operands);
 }
 
 void Call::finish() {

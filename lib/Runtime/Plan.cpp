@@ -8,23 +8,24 @@
 using namespace cwrt;
 
 Plan::Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
-           std::pmr::memory_resource *memory)
+           std::vector<Operand> &&spare)
     : kernel(&kernel), header(*kernel.header), uniforms(words + header.rank),
-      rank(header.rank), operands(memory) {
-  std::reverse_copy(words, words + rank, extents.begin());
-  if (std::find(words, words + rank, 0) != words + rank)
-    count = 0;
+      rank(header.rank), operands(std::move(spare)) {
+  for (int axis = 0; axis < rank; ++axis) {
+    extents[rank - 1 - axis] = words[axis];
+    count = words[axis] == 0 ? 0 : count;
+  }
   for (int axis = 0; axis < rank; ++axis)
     if (__builtin_mul_overflow(count, extents[axis], &count))
       throw Failure(CWISE_BAD_SHAPE, "an op spans more than 2^63 elements");
 
   words = uniforms + header.uniforms;
-  operands.reserve(header.inputs + header.outputs);
+  operands.clear();
   for (int index = 0; index < header.inputs + header.outputs; ++index) {
     const auto *buffer = reinterpret_cast<const Buffer *>(words);
-    Operand &operand = operands.emplace_back(buffer->aligned,
-                                             kernel.header->operands()[index]);
-    operand.data += buffer->offset * operand.bytes;
+    const OperandHeader &type = kernel.header->operands()[index];
+    Operand &operand = operands.emplace_back(
+        buffer->aligned + buffer->offset * (type.bits / 8), type);
     std::fill_n(operand.strides.begin(), rank, 0);
     int64_t ownRank = *axes++;
     for (int64_t own = 0; own < ownRank; ++own, ++axes) {
@@ -79,6 +80,8 @@ void Plan::keepAxesOf(const Operand &output) {
 }
 
 void Plan::simplify() {
+  if (rank == 1 && extents[0] != 1)
+    return;
   int kept = 0;
   for (int axis = 0; axis < rank; ++axis)
     if (extents[axis] != 1)

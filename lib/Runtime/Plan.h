@@ -6,7 +6,6 @@
 #include "cwise/Runtime/Abi.h"
 
 #include <array>
-#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -23,7 +22,7 @@ inline int64_t roundUp(int64_t n, int64_t step) {
 }
 
 struct Operand {
-  Operand(char *data, OperandHeader type)
+  Operand(char *data, const OperandHeader &type)
       : data(data), type(type), bytes(type.bits / 8) {}
 
   bool isReduced() const { return type.combine != Combine::None; }
@@ -41,9 +40,10 @@ struct Operand {
 /// by stride, neighbours are merged where every operand walks them as one, and
 /// its rank is at least 1.
 struct Plan {
-  /// From the arguments of `cwise_rt_launch`.
+  /// From the arguments of `cwise_rt_launch`, and a vector whose memory it
+  /// takes.
   Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
-       std::pmr::memory_resource *memory = std::pmr::get_default_resource());
+       std::vector<Operand> &&spare);
 
   std::span<Operand> inputs() {
     return std::span(operands).first(header.inputs);
@@ -73,7 +73,7 @@ struct Plan {
   PerAxis extents;
   /// The number of points.
   int64_t count = 1;
-  std::pmr::vector<Operand> operands;
+  std::vector<Operand> operands;
 
 private:
   bool belongsInside(int axis, int other) const;

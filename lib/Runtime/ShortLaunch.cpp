@@ -11,6 +11,9 @@ static constexpr size_t kMaxOperands = 12;
 /// In elements times their cost: below one task.
 static constexpr int64_t kMaxWork = 1 << 16;
 
+/// From here on, stores that stay within a line repay a call of the kernel.
+static constexpr int64_t kMinAlignedVectors = 64;
+
 using Streams = std::array<Stream, kMaxOperands>;
 
 /// Runs the last `tail` elements of a row through whole vectors on the stack.
@@ -39,6 +42,17 @@ static void runPadded(const Plan &plan, Streams &streams, int64_t tail) {
   }
 }
 
+/// Runs and skips the elements before the first output's first whole line.
+static int64_t runHead(const Plan &plan, Streams &streams) {
+  const Operand &output = plan.operands[plan.header.inputs];
+  auto head = int64_t(-reinterpret_cast<uintptr_t>(output.data) % kLineBytes) /
+              output.bytes;
+  plan.call(streams.data(), 1, std::max<int64_t>(head, plan.header.lanes));
+  for (size_t index = 0; index < plan.operands.size(); ++index)
+    streams[index].data += head * streams[index].stride;
+  return head;
+}
+
 bool cwrt::launchIfShort(const Plan &plan) {
   if (plan.rank > 2 || plan.operands.size() > kMaxOperands ||
       plan.count > kMaxWork || plan.count * (plan.header.cost + 1) > kMaxWork)
@@ -50,10 +64,13 @@ bool cwrt::launchIfShort(const Plan &plan) {
     if (operand.isReduced() || (stride != operand.bytes && stride != 0))
       return false;
     streams[index] = {operand.data, stride,
-                      plan.rank > 1 ? operand.strides[1] : 0};
+                      plan.rank > 1 ? operand.strides[1] : 0, nullptr};
   }
 
   int64_t length = plan.extents[0];
+  if (plan.rank == 1 && length >= kMinAlignedVectors * plan.header.lanes &&
+      !plan.isInPlace())
+    length -= runHead(plan, streams);
   int64_t tail = length & (plan.header.lanes - 1);
   if (tail == 0 || (length > tail && !plan.isInPlace())) {
     plan.call(streams.data(), plan.rank > 1 ? plan.extents[1] : 1, length);

@@ -32,9 +32,15 @@ inline int64_t layOut(int64_t rank, const int64_t *sizes, int64_t elementBytes,
   return bytes;
 }
 
+/// Unlike `std::copy_n`, this calls no library for a word or two.
+inline void copyAxes(const int64_t *from, int64_t rank, int64_t *to) {
+  for (int64_t axis = 0; axis < rank; ++axis)
+    to[axis] = from[axis];
+}
+
 inline void getStrides(const CwiseTensor &tensor, int64_t *strides) {
   if (tensor.strides)
-    std::copy_n(tensor.strides, tensor.rank, strides);
+    copyAxes(tensor.strides, tensor.rank, strides);
   else
     layOut(tensor.rank, tensor.shape, 1, strides);
 }

@@ -34,13 +34,14 @@ class Specialization:
         outputs: Sequence[int | None],
         pack: Pack | None,
         destinations: Sequence[int | None] | None = None,
+        is_straight: bool = False,
     ) -> None:
         """`destinations` stand for `outputs` where only parts of those arguments are written."""
         types = [
             (x.dtype, x.ndim) if isinstance(x, np.ndarray) else (type(x), -1) for x in arguments
         ]
         self.variant = _core.Variant(
-            program, types, extents, prologue, inputs, destinations or outputs, pack
+            program, types, extents, prologue, inputs, destinations or outputs, pack, is_straight
         )
         self.inputs = inputs
         self.outputs = outputs

@@ -200,6 +200,7 @@ def specialize(traced: Traced, leaves: Sequence[Any], target: str) -> Specializa
         traced.outputs,
         _make_pack(traced.structure, returned),
         [places[x] if x else None for x in traced.destinations],
+        is_straight=target == "cpu",
     )
     specialization.unlike_torch = traced.trace.unlike_torch
     specialization.origin = list(map(make_model, leaves)), traced.digest(text, len(leaves))

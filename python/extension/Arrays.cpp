@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <tuple>
 
 using namespace cwise;
 using namespace cwise::python;
@@ -61,22 +62,23 @@ static void setElementType(const PyArray_Descr *dtype, CwiseTensor &tensor) {
   tensor.typeBits = 8 * PyDataType_ELSIZE(dtype);
 }
 
-CwiseTensor python::view(nb::handle object, int32_t deviceId, Arena arena) {
-  CwiseTensor tensor{};
+void python::describe(nb::handle object, int32_t deviceId, Arena &arena,
+                      CwiseTensor &tensor) {
+  tensor = {};
   tensor.deviceType = CWISE_HOST;
   tensor.typeLanes = 1;
   if (!PyArray_Check(object.ptr())) {
-    auto *word = arena.allocate_object<int64_t>();
+    auto *word = arena.take<int64_t>(1).data();
     tensor.data = word;
     if (!PyArray_IsScalar(object.ptr(), Generic)) {
       *word = nb::cast<int64_t>(object);
       tensor.typeBits = 64;
-      return tensor;
+      return;
     }
     nb::object dtype = own(PyArray_DescrFromScalar(object.ptr()));
     setElementType(reinterpret_cast<PyArray_Descr *>(dtype.ptr()), tensor);
     PyArray_ScalarAsCtype(object.ptr(), word);
-    return tensor;
+    return;
   }
 
   PyArrayObject *array = asArray(object);
@@ -88,14 +90,13 @@ CwiseTensor python::view(nb::handle object, int32_t deviceId, Arena arena) {
   tensor.data = PyArray_DATA(array);
   tensor.rank = PyArray_NDIM(array);
   // Copied, since another thread may reshape the array while the call runs.
-  tensor.shape = arena.allocate_object<int64_t>(2 * tensor.rank);
+  tensor.shape = arena.take<int64_t>(2 * size_t(tensor.rank)).data();
   tensor.strides = tensor.shape + tensor.rank;
   int shift = std::countr_zero(tensor.typeBits) - 3;
   for (int axis = 0; axis < tensor.rank; ++axis) {
     tensor.shape[axis] = PyArray_DIM(array, axis);
     tensor.strides[axis] = PyArray_STRIDE(array, axis) >> shift;
   }
-  return tensor;
 }
 
 /// Of the arguments of the result's rank, the one that moves along most axes.
@@ -142,13 +143,13 @@ static int64_t layOut(const CwiseTensor &result, const CwiseTensor *model,
 }
 
 static nb::object makeArray(PyTypeObject *type, const CwiseTensor &tensor,
-                            const PerAxis &strides, void *data,
+                            const int64_t *strides, void *data,
                             nb::object owner) {
   auto *dtype = reinterpret_cast<PyArray_Descr *>(
       getDtype(tensor.typeCode, tensor.typeBits).release().ptr());
-  nb::object array = own(PyArray_NewFromDescr(
-      type, dtype, tensor.rank, tensor.shape, strides.data(), data,
-      data ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  nb::object array =
+      own(PyArray_NewFromDescr(type, dtype, tensor.rank, tensor.shape, strides,
+                               data, data ? NPY_ARRAY_WRITEABLE : 0, nullptr));
   if (data && PyArray_SetBaseObject(asArray(array), owner.release().ptr()) < 0)
     nb::raise_python_error();
   return array;
@@ -157,14 +158,17 @@ static nb::object makeArray(PyTypeObject *type, const CwiseTensor &tensor,
 nb::object python::allocate(const CwiseTensor &result,
                             std::span<const CwiseTensor> arguments) {
   PerAxis strides;
-  int64_t bytes = layOut(result, findModel(result, arguments), strides);
+  const CwiseTensor *model = findModel(result, arguments);
+  int64_t bytes = layOut(result, model, strides);
+  // NumPy is quicker with strides that it has made itself.
   if (bytes < kPooledBytes)
-    return makeArray(&PyArray_Type, result, strides, nullptr, {});
+    return makeArray(&PyArray_Type, result, model ? strides.data() : nullptr,
+                     nullptr, {});
   void *data = nullptr;
   check(cwiseAllocate(CWISE_HOST, bytes, &data));
   nb::capsule owner(data,
                     [](void *block) noexcept { cwiseFree(CWISE_HOST, block); });
-  return makeArray(&PyArray_Type, result, strides, data, owner);
+  return makeArray(&PyArray_Type, result, strides.data(), data, owner);
 }
 
 nb::object python::fromDlpack(const nb::capsule &capsule,
@@ -184,7 +188,7 @@ nb::object python::fromDlpack(const nb::capsule &capsule,
   return makeArray(tensor->deviceType == CWISE_CUDA
                        ? reinterpret_cast<PyTypeObject *>(deviceClass.ptr())
                        : &PyArray_Type,
-                   *tensor, strides,
+                   *tensor, strides.data(),
                    static_cast<char *>(tensor->data) + tensor->byteOffset,
                    capsule);
 }

@@ -8,6 +8,7 @@
 #ifndef CWISE_PYTHON_ARRAYS_H
 #define CWISE_PYTHON_ARRAYS_H
 
+#include "Arena.h"
 #include "cwise-c/Runtime.h"
 
 #include <nanobind/nanobind.h>
@@ -20,15 +21,9 @@
 #endif
 #include <numpy/arrayobject.h>
 
-#include <memory_resource>
-#include <span>
-
 namespace cwise::python {
 
 namespace nb = nanobind;
-
-/// Holds what one call needs, on the stack while that is little.
-using Arena = std::pmr::polymorphic_allocator<>;
 
 inline PyArrayObject *asArray(nb::handle object) {
   return reinterpret_cast<PyArrayObject *>(object.ptr());
@@ -44,7 +39,8 @@ void check(CwiseStatus status);
 nb::object getDtype(uint8_t code, uint8_t bits);
 
 /// Describes an aligned array, a NumPy scalar, or a Python int as an index.
-CwiseTensor view(nb::handle object, int32_t deviceId, Arena arena);
+void describe(nb::handle object, int32_t deviceId, Arena &arena,
+              CwiseTensor &tensor);
 
 /// A new array for a result, with its axes in the order of the arguments'.
 nb::object allocate(const CwiseTensor &result,

@@ -144,20 +144,21 @@ static void bindCalls(nb::module_ &module) {
       .def(nb::init<decltype(Variant::program), decltype(Variant::types),
                     decltype(Variant::extents), nb::object,
                     decltype(Variant::inputs), decltype(Variant::outputs),
-                    nb::object>(),
+                    nb::object, bool>(),
            "program"_a, "types"_a, "extents"_a, "prologue"_a.none(), "inputs"_a,
-           "outputs"_a, "pack"_a.none())
+           "outputs"_a, "pack"_a.none(), "is_straight"_a)
       .def(
           "run",
           [](const Variant &self, const nb::tuple &arguments, nb::handle place,
              int32_t device, uintptr_t stream) -> std::optional<nb::list> {
-            std::pmr::monotonic_buffer_resource memory;
-            Variant::Values values(&memory);
-            if (!self.run(getItems(arguments.ptr()),
-                          {device, stream, place.is_none() ? nullptr : place},
-                          values))
+            Arena arena;
+            std::optional<Values> values;
+            self.run(getItems(arguments.ptr()),
+                     {device, stream, place.is_none() ? nullptr : place}, arena,
+                     values);
+            if (!values)
               return std::nullopt;
-            return nb::list(toTuple(values));
+            return nb::list(values->toTuple());
           },
           "arguments"_a, "place"_a = nb::none(), "device"_a = 0,
           "stream"_a = 0);

@@ -2,8 +2,9 @@
 
 #include "Variant.h"
 
-#include <array>
+#include <algorithm>
 #include <exception>
+#include <numeric>
 
 using namespace cwise;
 using namespace cwise::python;
@@ -16,10 +17,10 @@ static bool hasDtype(PyArrayObject *array, nb::handle dtype) {
 }
 
 bool Variant::matches(Arguments arguments, bool admitsDevice,
-                      Arena arena) const {
+                      Arena &arena) const {
   if (arguments.size() != types.size())
     return false;
-  auto *seen = arena.allocate_object<int64_t>(extents.size());
+  std::span seen = arena.take<int64_t>(extents.size());
   size_t slot = 0;
   for (size_t index = 0; index < types.size(); ++index) {
     const auto &[type, rank] = types[index];
@@ -57,20 +58,30 @@ nb::object Variant::getDestination(size_t index, const CwiseTensor &result,
     return placement.place(
         index, own(PyArray_IntTupleFromIntp(result.rank, result.shape)),
         getDtype(result.typeCode, result.typeBits));
-  return outputs[index] ? values[*outputs[index]] : allocate(result, tensors);
+  return outputs[index] ? nb::borrow(values[*outputs[index]])
+                        : allocate(result, tensors);
+}
+
+/// Work on so few elements takes about as long as handing the GIL over.
+static bool isSmall(const CwiseTensor &tensor) {
+  constexpr int64_t kMaxElements = 1024;
+  return std::accumulate(tensor.shape, tensor.shape + tensor.rank, int64_t(1),
+                         std::multiplies()) <= kMaxElements;
 }
 
 /// Runs with the GIL until `place` has made every result, which is before any
-/// elements are computed unless a shape depends on them.
+/// elements are computed unless a shape depends on them. If `isShort`, it
+/// keeps the GIL unless a result is large.
 template <typename Placer>
-static void runPlacing(CwiseEntry entry, const CwiseCall &request,
+static void runPlacing(CwiseEntry entry, const CwiseCall &request, bool isShort,
                        Placer place) {
   struct State {
     Placer &place;
     int32_t missing;
+    bool isShort;
     std::exception_ptr failure = nullptr;
     std::optional<nb::gil_scoped_release> unlocked = std::nullopt;
-  } state{place, request.resultCount};
+  } state{place, request.resultCount, isShort};
   if (state.missing == 0)
     state.unlocked.emplace();
   auto callback = [](void *context, int32_t index, CwiseTensor *result) -> int {
@@ -81,7 +92,8 @@ static void runPlacing(CwiseEntry entry, const CwiseCall &request,
       state.failure = std::current_exception();
       return 0;
     }
-    if (--state.missing == 0)
+    state.isShort &= isSmall(*result);
+    if (--state.missing == 0 && !state.isShort)
       state.unlocked.emplace();
     return 1;
   };
@@ -92,65 +104,87 @@ static void runPlacing(CwiseEntry entry, const CwiseCall &request,
   check(status);
 }
 
-bool Variant::run(Arguments arguments, const Placement &placement,
-                  Values &values) const {
-  Arena arena = values.get_allocator();
+void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
+                  std::optional<Values> &made) const {
   if (!matches(arguments, placement.place.is_valid(), arena))
-    return false;
-  values.reserve(arguments.size() + inputs.size() + outputs.size());
-  for (PyObject *argument : arguments)
-    values.push_back(nb::borrow(argument));
+    return;
+  nb::object more;
   if (!prologue.is_none()) {
-    nb::object more = own(PyObject_Vectorcall(prologue.ptr(), arguments.data(),
-                                              arguments.size(), nullptr));
+    more = own(PyObject_Vectorcall(prologue.ptr(), arguments.data(),
+                                   arguments.size(), nullptr));
     if (more.is_none())
-      return false;
-    for (nb::handle value : nb::borrow<nb::tuple>(more))
-      values.push_back(nb::borrow(value));
+      return;
   }
+  Values &values =
+      made.emplace(arguments, std::move(more), outputs.size(), arena);
 
-  std::pmr::vector<CwiseTensor> tensors(arena);
-  tensors.reserve(inputs.size());
-  for (size_t input : inputs)
-    tensors.push_back(view(values[input], placement.deviceId, arena));
-  std::pmr::vector<CwiseTensor> results(outputs.size(), arena);
+  std::span tensors = arena.take<CwiseTensor>(inputs.size());
+  for (size_t index = 0; index < inputs.size(); ++index)
+    describe(values[inputs[index]], placement.deviceId, arena, tensors[index]);
+  std::span results = arena.take<CwiseTensor>(outputs.size());
   for (CwiseTensor &result : results) {
+    result = {};
     result.deviceType = placement.place ? CWISE_CUDA : CWISE_HOST;
     result.deviceId = placement.deviceId;
-    result.shape = arena.allocate_object<int64_t>(CWISE_MAX_RANK);
+    result.shape = arena.take<int64_t>(CWISE_MAX_RANK).data();
   }
   CwiseCall request{tensors.data(), static_cast<int32_t>(tensors.size()),
                     results.data(), static_cast<int32_t>(results.size()),
                     // NOLINTNEXTLINE(performance-no-int-to-ptr)
                     reinterpret_cast<void *>(placement.stream)};
-  size_t first = values.size();
-  values.resize(first + results.size());
   runPlacing(cwiseProgramGetEntry(program->handle.get()), request,
+             isStraight && std::ranges::all_of(tensors, isSmall),
              [&](int32_t index, CwiseTensor &result) {
-               values[first + index] =
-                   getDestination(index, result, tensors, placement, values);
-               result = view(values[first + index], placement.deviceId, arena);
+               values.setResult(index, getDestination(index, result, tensors,
+                                                      placement, values));
+               describe(values.getResult(index), placement.deviceId, arena,
+                        result);
              });
   // As from NumPy, a new result of rank 0 is a scalar.
-  std::span made = std::span(values).last(results.size());
   for (size_t index = 0; index < results.size(); ++index)
     if (results[index].rank == 0 && !outputs[index] && !placement.place)
-      made[index] = own(PyArray_Return(asArray(made[index].release())));
-  return true;
+      values.setResult(index, own(PyArray_Return(
+                                  asArray(values.getResult(index).inc_ref()))));
 }
 
 nb::object Variant::call(Arguments arguments) const {
-  std::array<std::byte, 4096> stack;
-  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
-  Values values(&memory);
-  if (!run(arguments, {}, values))
+  Arena arena;
+  std::optional<Values> values;
+  run(arguments, {}, arena, values);
+  if (!values)
     return {};
-  return pack.is_none() ? values.back() : pack(toTuple(values));
+  return pack.is_none() ? nb::borrow(values->back()) : pack(values->toTuple());
 }
 
-nb::object python::toTuple(const Variant::Values &values) {
-  nb::object tuple = own(PyTuple_New(std::ssize(values)));
-  for (size_t index = 0; index < values.size(); ++index)
-    PyTuple_SET_ITEM(tuple.ptr(), index, values[index].inc_ref().ptr());
+Values::Values(std::span<PyObject *const> arguments, nb::object more,
+               size_t count, Arena &arena)
+    : more(std::move(more)) {
+  std::span<PyObject *const> extra;
+  if (this->more)
+    extra = {PySequence_Fast_ITEMS(this->more.ptr()),
+             size_t(PyTuple_GET_SIZE(this->more.ptr()))};
+  items = arena.take<PyObject *>(arguments.size() + extra.size() + count);
+  results = items.last(count);
+  PyObject **next = items.data();
+  for (PyObject *item : arguments)
+    *next++ = item;
+  for (PyObject *item : extra)
+    *next++ = item;
+  std::ranges::fill(results, nullptr);
+}
+
+Values::~Values() {
+  for (PyObject *result : results)
+    Py_XDECREF(result);
+}
+
+void Values::setResult(size_t index, nb::object result) {
+  Py_XSETREF(results[index], result.release().ptr());
+}
+
+nb::object Values::toTuple() const {
+  nb::object tuple = own(PyTuple_New(std::ssize(items)));
+  for (size_t index = 0; index < items.size(); ++index)
+    PyTuple_SET_ITEM(tuple.ptr(), index, Py_NewRef(items[index]));
   return tuple;
 }

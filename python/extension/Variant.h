@@ -25,15 +25,35 @@ struct Placement {
   nb::handle place;
 };
 
-/// A call's values are its arguments, then what the prologue returns, and then
-/// its results. The members name them by their places in that list.
+/// A call's arguments, then what the prologue returns, and then its results.
+class Values {
+public:
+  Values(std::span<PyObject *const> arguments, nb::object more, size_t results,
+         Arena &arena);
+  Values(const Values &) = delete;
+  Values &operator=(const Values &) = delete;
+  ~Values();
+
+  nb::handle operator[](size_t place) const { return items[place]; }
+  nb::handle getResult(size_t index) const { return results[index]; }
+  void setResult(size_t index, nb::object result);
+  nb::handle back() const { return items.back(); }
+  nb::object toTuple() const;
+
+private:
+  nb::object more;
+  std::span<PyObject *> items;
+  /// The end of `items`, and the only references that are owned.
+  std::span<PyObject *> results;
+};
+
+/// The members name a call's values by their places.
 struct Variant {
   using Arguments = std::span<PyObject *const>;
-  using Values = std::pmr::vector<nb::object>;
 
-  /// Runs the program if the arguments suit it, and tells whether they do.
-  bool run(Arguments arguments, const Placement &placement,
-           Values &values) const;
+  /// Runs the program. Gives no values if the arguments do not suit it.
+  void run(Arguments arguments, const Placement &placement, Arena &arena,
+           std::optional<Values> &values) const;
   /// What the Python function returns, or null if the arguments do not suit.
   nb::object call(Arguments arguments) const;
 
@@ -49,16 +69,16 @@ struct Variant {
   std::vector<std::optional<size_t>> outputs;
   /// Builds the return value from the values. None stands for the last one.
   nb::object pack;
+  /// Whether the program has no loops but those over its tensors.
+  bool isStraight;
 
 private:
-  bool matches(Arguments arguments, bool admitsDevice, Arena arena) const;
+  bool matches(Arguments arguments, bool admitsDevice, Arena &arena) const;
   nb::object getDestination(size_t index, const CwiseTensor &result,
                             std::span<const CwiseTensor> tensors,
                             const Placement &placement,
                             const Values &values) const;
 };
-
-nb::object toTuple(const Variant::Values &values);
 
 } // namespace cwise::python
 

@@ -5,6 +5,7 @@ import sys
 import threading
 
 import numpy as np
+import pytest
 
 import cwise
 from support import assert_matches, run_python, uniform
@@ -23,9 +24,13 @@ def test_many_threads_share_a_function():
         assert list(pool.map(work, range(32))) == list(range(32))
 
 
-def test_a_call_releases_the_gil():
-    jitted = cwise.jit(lambda x: np.sin(x).sum())
-    x = np.broadcast_to(uniform(1000), (1000, 1000))
+@pytest.mark.parametrize(
+    ("function", "shape"),
+    [(lambda x: np.sin(x).sum(), (1000, 1000)), (lambda x: np.sin(x[:, None] * x), (1000,))],
+    ids=["large argument", "large result"],
+)
+def test_a_call_releases_the_gil(function, shape):
+    jitted, x = cwise.jit(function), np.broadcast_to(uniform(1000), shape)
     jitted(x)
     has_run, may_run = [], threading.Event()
     thread = threading.Thread(target=lambda: has_run.append(may_run.wait()))
@@ -35,7 +40,7 @@ def test_a_call_releases_the_gil():
     try:
         thread.start()
         may_run.set()
-        assert any(jitted(x) and has_run for _ in range(2000))
+        assert any(jitted(x).size and has_run for _ in range(2000))
     finally:
         sys.setswitchinterval(interval)
         thread.join()
