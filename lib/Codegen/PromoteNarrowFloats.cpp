@@ -95,6 +95,20 @@ static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads) {
       .getValue();
 }
 
+/// In f32, LLVM would narrow this again, and then widen each of its steps.
+static Value chooseByBits(OpBuilder &builder, Operation *op) {
+  ArithEmitter arith(builder, op->getLoc());
+  Expr x = arith.wrap(op->getOperand(0)).asSigned();
+  Expr y = arith.wrap(op->getOperand(1)).asSigned();
+  Expr isReversed = (x & y) < 0;
+  Expr low = min(x, y);
+  Expr high = max(x, y);
+  Expr chosen = isa<arith::MaximumFOp>(op) ? select(isReversed, low, high)
+                                           : select(isReversed, high, low);
+  Expr hasNan = max(x & 0x7fff, y & 0x7fff) > 0x7c00;
+  return select(hasNan, 0x7e00, chosen).as(builder.getF16Type()).getValue();
+}
+
 namespace {
 struct PromoteNarrowFloats
     : cwise::impl::PromoteNarrowFloatsPassBase<PromoteNarrowFloats> {
@@ -112,7 +126,10 @@ struct PromoteNarrowFloats
             !isNarrow(op->getResult(0).getType()))
           return;
         rewriter.setInsertionPoint(op);
-        rewriter.replaceOp(op, promote(rewriter, op, keepsPayloads));
+        bool isByBits = ordersBits && op->getResult(0).getType().isF16() &&
+                        isa<arith::MinimumFOp, arith::MaximumFOp>(op);
+        rewriter.replaceOp(op, isByBits ? chooseByBits(rewriter, op)
+                                        : promote(rewriter, op, keepsPayloads));
       });
   }
 };

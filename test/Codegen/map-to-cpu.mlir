@@ -56,18 +56,21 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 
 // -----
 
-// Each input is copied if it stretches along the row, and has a shuffle of its width.
+// An input is copied if it stretches along the row. In the first of two loops, each has a
+// shuffle of its width.
 // CHECK-LABEL: @short_rows.loop(
 // CHECK: scf.for
 // CHECK: vector.broadcast {{.*}} : f32 to vector<[[#LANES:]]xf32>
 // CHECK: vector.broadcast {{.*}} : i8 to vector<[[#LANES]]xi8>
 // CHECK: scf.for
-// CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xf32>
-// CHECK: } else {
 // CHECK: llvm.call_intrinsic "llvm.x86.avx2.permd"
-// CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xi8>
-// CHECK: } else {
 // CHECK: llvm.call_intrinsic "llvm.x86.ssse3.pshuf.b.128"
+// CHECK: scf.for
+// CHECK-NOT: llvm.call_intrinsic
+// CHECK: llvm.intr.prefetch
+// CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xf32>
+// CHECK-NOT: llvm.intr.prefetch
+// CHECK: cwl.code @short_rows
 cwl.kernel @short_rows attributes {combines = [0 : i32], uniforms = 0 : i32} {
 ^bb0(%x: f32, %byte: i8):
   %0 = arith.sitofp %byte : i8 to f32

@@ -1,5 +1,6 @@
 // RUN: cwise-opt %s --cwise-promote-narrow-floats | FileCheck %s
 // RUN: cwise-opt %s --cwise-promote-narrow-floats=keeps-payloads | FileCheck %s --check-prefix=KEPT
+// RUN: cwise-opt %s --cwise-promote-narrow-floats=orders-bits | FileCheck %s --check-prefix=BITS
 
 // CHECK-LABEL: @rounds_after_every_op
 // CHECK: %[[PRODUCT:.+]] = arith.mulf {{.*}} : f32
@@ -47,6 +48,19 @@ cwl.kernel @guards_nans_from_the_carry attributes {combines = [0 : i32], uniform
 ^bb0(%x: bf16):
   %0 = arith.addf %x, %x : bf16
   cwl.yield %0 : bf16
+}
+
+// CHECK-LABEL: @larger
+// CHECK: arith.maximumf {{.*}} : f32
+// BITS-LABEL: @larger
+// BITS-NOT: f32
+// BITS: arith.maxsi {{.*}} : i16
+// BITS-NOT: f32
+// BITS: cwl.yield
+cwl.kernel @larger attributes {combines = [0 : i32], uniforms = 0 : i32} {
+^bb0(%x: f16, %y: f16):
+  %0 = arith.maximumf %x, %y : f16
+  cwl.yield %0 : f16
 }
 
 // CHECK-LABEL: @keeps_moves_of_bits

@@ -68,7 +68,9 @@ def PromoteNarrowFloatsPass : CodegenPass<"cwise-promote-narrow-floats", [
   let summary = "Compute f16 and bf16 in f32, rounding once after every op";
   let options = [
     Option<"keepsPayloads", "keeps-payloads", "bool", "false",
-           "Arithmetic gives a NaN an operand's payload or none, as CPUs do">
+           "Arithmetic gives a NaN an operand's payload or none, as CPUs do">,
+    Option<"ordersBits", "orders-bits", "bool", "false",
+           "Take the minimum or maximum of f16 with integer ops">
   ];
 }
 

@@ -47,20 +47,23 @@ static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
       kMaxRegisters * target.vectorBytes / computed);
 }
 
-/// Shuffles cost each input a branch, and serve only short inner axes that no
-/// output is reduced along.
+/// Shuffles take a second copy of the loop, since their branches would slow the
+/// usual one. They serve short inner axes that no output is reduced along.
 static bool isWorthShuffles(low::KernelOp kernel, int64_t rank) {
   constexpr size_t kMaxInputs = 8;
   size_t inputs = kernel.getInputArguments().size();
-  return rank > 1 && inputs > 1 && inputs <= kMaxInputs && !kernel.reduces();
+  return rank > 1 && inputs > 1 && inputs <= kMaxInputs && isCheap(kernel) &&
+         !kernel.reduces();
 }
 
 namespace {
 class LoopBuilder {
 public:
-  LoopBuilder(low::KernelOp kernel, int64_t rank, const CpuTarget &target)
-      : builder(kernel.getLoc(), kernel), kernel(kernel), rank(rank),
-        lanes(chooseLanes(kernel, target)), prefetches(isCheap(kernel)),
+  LoopBuilder(low::KernelOp kernel, low::LaunchOp launch,
+              const CpuTarget &target)
+      : builder(kernel.getLoc(), kernel), kernel(kernel),
+        rank(std::ssize(launch.getExtents())),
+        lanes(chooseLanes(kernel, target)),
         pointer(LLVM::LLVMPointerType::get(kernel.getContext())),
         i64(builder.getI64Type()), types(kernel.getElementTypes()),
         inputCount(kernel.getInputArguments().size()) {
@@ -71,6 +74,12 @@ public:
       shufflers.push_back(isWorthShuffles(kernel, rank)
                               ? Shuffler::get(target, getStoredType(input))
                               : std::nullopt);
+    // An input that lacks an axis is small beside the rest, and soon cached.
+    for (OpOperand &input : launch.getInputsMutable())
+      prefetches.push_back(
+          isCheap(kernel) &&
+          llvm::count_if(launch.getAxesOf(input),
+                         [](int64_t axis) { return axis >= 0; }) == rank);
   }
 
   void build() {
@@ -90,8 +99,8 @@ private:
   struct Stream {
     /// The operand whose elements it holds.
     size_t operand;
-    /// All ones, or 0 if it stands still along the row.
-    Value mask;
+    /// 0 if it stands still along the row.
+    Value stride;
     Value shuffles;
     /// Room for one vector of copies of an input that stretches.
     Value copies;
@@ -122,12 +131,25 @@ private:
     Value vectors = arith::DivUIOp::create(
         builder, arith::AddIOp::create(builder, last, constant(2 * lanes - 1)),
         constant(lanes));
-    loop(function.getArgument(2), {}, [&](Value row, ValueRange) {
-      for (size_t stream : llvm::seq(streams.size()))
-        startRow(list, stream, row);
-      emitRow(vectors, last);
-      return SmallVector<Value>();
-    });
+    auto emitRows = [&](bool withShuffles) {
+      shuffles = withShuffles;
+      loop(function.getArgument(2), {}, [&](Value row, ValueRange) {
+        for (size_t stream : llvm::seq(streams.size()))
+          startRow(list, stream, row);
+        emitRow(vectors, last);
+        return SmallVector<Value>();
+      });
+    };
+    Value tables;
+    for (const Stream &stream : streams)
+      if (stream.shuffles)
+        tables = tables
+                     ? arith::OrIOp::create(builder, tables, hasTable(stream))
+                     : hasTable(stream);
+    if (tables)
+      branch(tables, emitRows);
+    else
+      emitRows(false);
     func::ReturnOp::create(builder);
     return function;
   }
@@ -152,6 +174,21 @@ private:
   Value isZero(Value word) {
     return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, word,
                                  constant(0));
+  }
+  Value hasTable(const Stream &stream) {
+    return LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ne,
+                                stream.shuffles,
+                                LLVM::ZeroOp::create(builder, pointer));
+  }
+  /// An `scf.if`, each side of which is `emit` of the condition's value there.
+  void branch(Value condition, function_ref<void(bool)> emit) {
+    auto side = [&](bool holds) {
+      return [&, holds](OpBuilder &, Location) {
+        emit(holds);
+        scf::YieldOp::create(builder);
+      };
+    };
+    scf::IfOp::create(builder, condition, side(true), side(false));
   }
   /// An `scf.if` of one value.
   Value choose(Value condition, function_ref<Value()> then,
@@ -181,12 +218,10 @@ private:
     size_t index = streams.size();
     Stream &stream = streams.emplace_back();
     stream.operand = operand;
-    stream.mask = constant(-1);
-    if (operand < inputCount || llvm::is_contained(reduced, operand))
-      stream.mask = arith::SelectOp::create(
-          builder,
-          isZero(loadField(list, index, offsetof(cwrt::Stream, stride), i64)),
-          constant(0), stream.mask);
+    stream.stride =
+        operand < inputCount || llvm::is_contained(reduced, operand)
+            ? loadField(list, index, offsetof(cwrt::Stream, stride), i64)
+            : constant(getStorageBytes(types[operand]));
     if (operand >= inputCount)
       return;
     stream.copies =
@@ -211,16 +246,14 @@ private:
       store(vector::BroadcastOp::create(builder, type, element), stream.copies);
       return stream.copies;
     };
-    stream.row = stream.copies
-                     ? choose(isZero(stream.mask), copy, [&] { return start; })
-                     : start;
+    stream.row = stream.copies ? choose(isZero(stream.stride), copy,
+                                        [&] { return start; })
+                               : start;
   }
 
   Value locate(const Stream &stream, Value element) {
-    Value index = arith::AndIOp::create(builder, element, stream.mask);
-    return LLVM::GEPOp::create(builder, pointer,
-                               getStorageType(types[stream.operand]),
-                               stream.row, index);
+    return advance(stream.row,
+                   arith::MulIOp::create(builder, element, stream.stride));
   }
   Value loadStored(Value address, size_t operand) {
     return LLVM::LoadOp::create(builder, getStoredType(operand), address,
@@ -234,18 +267,17 @@ private:
     const Stream &stream = streams[input];
     auto inOrder = [&] {
       Value address = locate(stream, element);
-      if (prefetches)
+      if (prefetches[input])
         prefetch(address, types[input]);
       return loadStored(address, input);
     };
     const std::optional<Shuffler> &shuffler = shufflers[input];
-    if (!shuffler)
+    if (!shuffles || !shuffler)
       return inOrder();
-    Value hasNoTable =
-        isZero(LLVM::PtrToIntOp::create(builder, i64, stream.shuffles));
-    return choose(hasNoTable, inOrder, [&] {
+    auto byTable = [&] {
       return shuffler->load(builder, stream.row, stream.shuffles, vector);
-    });
+    };
+    return choose(hasTable(stream), byTable, inOrder);
   }
 
   void prefetch(Value address, Type element) {
@@ -260,20 +292,14 @@ private:
     Value address = locate(streams[stream], element);
     auto type = cast<VectorType>(stored.getType());
     auto bytes = unsigned(lanes * type.getElementTypeBitWidth() / 8);
-    auto storing = [&](bool nontemporal) {
-      return [&, nontemporal](OpBuilder &, Location) {
-        LLVM::StoreOp::create(builder, stored, address,
-                              nontemporal ? std::min(bytes, cwrt::kLineBytes)
-                                          : 1,
-                              /*isVolatile=*/false, nontemporal);
-        scf::YieldOp::create(builder);
-      };
-    };
     ArithEmitter scalar(builder, kernel.getLoc());
     Expr isUncached =
         (scalar.wrap(uncached) & double(1ULL << (stream - inputCount))) != 0;
-    scf::IfOp::create(builder, isUncached.getValue(), storing(true),
-                      storing(false));
+    branch(isUncached.getValue(), [&](bool nontemporal) {
+      LLVM::StoreOp::create(builder, stored, address,
+                            nontemporal ? std::min(bytes, cwrt::kLineBytes) : 1,
+                            /*isVolatile=*/false, nontemporal);
+    });
   }
 
   /// Joins a vector to a stored partial result, and returns the new one.
@@ -302,7 +328,7 @@ private:
           return emitVector(vector, element, running);
         });
     for (auto [stream, running] : llvm::zip_equal(reduced, last))
-      scf::IfOp::create(builder, isZero(streams[stream].mask),
+      scf::IfOp::create(builder, isZero(streams[stream].stride),
                         [&](OpBuilder &, Location) {
                           store(running, streams[stream].row);
                           scf::YieldOp::create(builder);
@@ -336,7 +362,7 @@ private:
         return running[which];
       };
       next.push_back(
-          choose(isZero(streams[stream].mask), inRegisters, inMemory));
+          choose(isZero(streams[stream].stride), inRegisters, inMemory));
     }
     return next;
   }
@@ -345,7 +371,6 @@ private:
   low::KernelOp kernel;
   int64_t rank;
   int64_t lanes;
-  bool prefetches;
   Type pointer;
   Type i64;
   SmallVector<Type> types;
@@ -353,9 +378,12 @@ private:
   /// The outputs that have a combiner, by their places among the operands.
   SmallVector<size_t> reduced;
   SmallVector<std::optional<Shuffler>> shufflers;
+  SmallVector<bool> prefetches;
   SmallVector<Stream> streams;
   SmallVector<Value> uniforms;
   Value uncached;
+  /// Whether the loop being built is the one that shuffles.
+  bool shuffles = false;
 };
 
 struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
@@ -365,10 +393,10 @@ struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
     FailureOr<CpuTarget> target = getCpuTarget(arch, getOperation().getLoc());
     if (failed(target))
       return signalPassFailure();
-    replaceKernels(
-        getOperation(), [&](low::KernelOp kernel, low::LaunchOp launch) {
-          LoopBuilder(kernel, std::ssize(launch.getExtents()), *target).build();
-        });
+    replaceKernels(getOperation(),
+                   [&](low::KernelOp kernel, low::LaunchOp launch) {
+                     LoopBuilder(kernel, launch, *target).build();
+                   });
   }
 };
 } // namespace
