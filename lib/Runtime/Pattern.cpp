@@ -86,6 +86,8 @@ bool Pattern::arrangeOperands(Plan &plan) {
     size_t owner =
         std::ranges::find_if(plan.operands, isAlike) - plan.operands.begin();
     owners.push_back(owner);
+    if (operand.strides[axis] != 0 && plan.accumulates(operand))
+      return false;
     if (operand.strides[axis] == 0 || !tables[owner].empty() ||
         isUniform(box, operand.strides.data(), operand.bytes))
       continue;

@@ -11,7 +11,8 @@ namespace cwrt {
 
 /// A box that fills whole vectors, and so can be one of the kernel's rows. It
 /// spans the inner axes, and `period` steps of `axis`. In it each operand is
-/// dense, is the same in every period, or is shuffled by the kernel.
+/// dense, is the same in every period, or is shuffled by the kernel. An output
+/// that accumulates must be the same in every period.
 class Pattern {
 public:
   static std::optional<Pattern> find(Plan &plan);

@@ -88,6 +88,21 @@ class ReducerOf final : public Reducer {
     }
   }
 
+  /// A row of at least `Width`, with few enough terms to a lane to be accurate.
+  template <int64_t Width>
+  static Element foldInRegisters(const Element *row, int64_t length) {
+    std::array<Element, Width> lanes;
+    std::copy_n(row, Width, lanes.begin());
+    int64_t done = Width;
+    for (; done + Width <= length; done += Width)
+      for (int64_t lane = 0; lane < Width; ++lane)
+        lanes[lane] = Rule::join(lanes[lane], row[done + lane]);
+    Element all = foldShort<Width>(lanes.data());
+    for (; done < length; ++done)
+      all = Rule::join(all, row[done]);
+    return all;
+  }
+
   /// Folds each row into its total, unrolled if its length is one of `Lengths`.
   template <int64_t... Lengths>
   static void foldEachRow(Element *rows, int64_t count, int64_t length,
@@ -107,6 +122,9 @@ class ReducerOf final : public Reducer {
            each(unrolled(std::integral_constant<int64_t, Lengths>()))) ||
           ...))
       each([&](Element *row) {
+        constexpr int64_t kWidth = 4;
+        if (length >= kWidth && length <= kMaxTerms)
+          return foldInRegisters<kWidth>(row, length);
         foldRows(row, length, 1);
         return row[0];
       });

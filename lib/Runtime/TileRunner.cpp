@@ -130,10 +130,13 @@ void TileRunner::runRows(int64_t length, int64_t rows) {
     stream = {cursor.view.data, cursor.view.strides[0], getRowStride(cursor)};
     if (cursor.accumulates) {
       std::array box = getPartialsBox(cursor);
-      cursor.reducer->resetPartials(cursor.scratch, countElements(box));
-      streams[partial] =
-          stream = {cursor.scratch, stream.stride == 0 ? 0 : cursor.bytes,
-                    box[1] == 1 ? 0 : box[0] * cursor.bytes};
+      stream = {cursor.scratch, stream.stride == 0 ? 0 : cursor.bytes,
+                box[1] == 1 ? 0 : box[0] * cursor.bytes};
+      // Otherwise each row starts from the identities.
+      if (stream.stride != 0) {
+        cursor.reducer->resetPartials(cursor.scratch, countElements(box));
+        streams[partial] = stream;
+      }
     }
     partial += cursor.reducer != nullptr;
   }
@@ -177,30 +180,37 @@ void TileRunner::runVectors(int64_t count) {
 void TileRunner::runPeriods(const Pattern &pattern, int64_t steps) {
   Box box = pattern.getBox();
   int64_t period = pattern.getPeriod();
+  auto getStride = [&](const Cursor &cursor) {
+    return period * cursor.view.strides[box.size() - 1];
+  };
   setPartialStreams();
+  size_t partial = cursors.size();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
-    int64_t rowStride = period * cursor.view.strides[box.size() - 1];
-    streams[index] = {rowStride == 0 ? stage(cursor, box) : cursor.view.data,
-                      cursor.bytes, rowStride, pattern.getShuffles(index)};
+    Stream &stream =
+        streams[index] = {cursor.view.data, cursor.bytes, getStride(cursor),
+                          pattern.getShuffles(index)};
+    if (cursor.accumulates) {
+      cursor.reducer->resetPartials(cursor.scratch, countElements(box));
+      streams[partial] = stream = {cursor.scratch, cursor.bytes, 0};
+    } else if (stream.rowStride == 0) {
+      stream.data = stage(cursor, box);
+    }
+    partial += cursor.reducer != nullptr;
   }
+
   call(steps / period, countElements(box));
+
+  for (Cursor &cursor : cursors) {
+    if (cursor.accumulates)
+      cursor.reducer->fold(box, cursor.view, cursor.scratch);
+    cursor.view.data += steps / period * getStride(cursor);
+  }
   if (steps % period == 0)
     return;
-
-  PerAxis extents;
-  *(std::ranges::copy(box, extents.begin()).out - 1) = steps % period;
-  Box rest(extents.data(), box.size());
-  for (size_t index = 0; index < cursors.size(); ++index) {
-    Cursor &cursor = cursors[index];
-    Stream &stream = streams[index];
-    if (stream.rowStride == 0)
-      continue;
-    cursor.view.data += steps / period * stream.rowStride;
-    stream = {stream.shuffles ? stage(cursor, rest) : cursor.view.data,
-              cursor.bytes, 0};
-  }
-  runVectors(countElements(rest));
+  PerAxis rest;
+  *(std::ranges::copy(box, rest.begin()).out - 1) = steps % period;
+  runFlat(Box(rest.data(), box.size()));
 }
 
 void TileRunner::runFlat(Box tile) {

@@ -9,7 +9,8 @@ using namespace cwrt;
 
 static constexpr int64_t kFlatElements = 2048;
 /// Below this many vectors, a row with a tail is cheaper to flatten, unless
-/// computing part of it twice costs little.
+/// computing part of it twice costs little, or less than the flat way to
+/// reduce.
 static constexpr int64_t kMinRowVectors = 4;
 static constexpr int64_t kRowElements = int64_t(1) << 14;
 /// Up to this many elements, a call for each plane costs more than its work.
@@ -70,22 +71,23 @@ Tiling::Tiling(Plan &plan) {
   }
 
   isUncached = shouldBypassCaches(plan);
-  overlapsEnds = !accumulates && !plan.isInPlace();
+  overlapsEnds = !plan.isInPlace();
   byRows = !hasOddStride &&
            (length % lanes == 0 || length >= kMinRowVectors * lanes);
-  if (!byRows && !accumulates)
+  if (!byRows)
     pattern = Pattern::find(plan);
   if (pattern) {
     Box box = pattern->getBox();
     rank = int(box.size());
     std::ranges::copy(box, extents.begin());
     scratchElements = countElements(box);
-    extents[rank - 1] *= ceilDiv(kRowElements, scratchElements);
+    extents[rank - 1] *=
+        accumulates ? kMaxTerms : ceilDiv(kRowElements, scratchElements);
     return;
   }
 
-  byRows |= !hasOddStride && overlapsEnds && plan.header.cost < kCheapCost &&
-            length >= lanes;
+  byRows |= !hasOddStride && overlapsEnds &&
+            (accumulates || plan.header.cost < kCheapCost) && length >= lanes;
   if (byRows) {
     rank = std::min(plan.rank, 2);
     extents[0] =

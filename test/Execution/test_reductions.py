@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from harness import Program, assert_close, assert_same, values
+from harness import CPU_ARCHITECTURES, Program, assert_close, assert_same, values
 from oracle.elements import FLOATS, INTS, NUMBERS, array, widen
 
 REDUCTIONS = ["reduce_sum", "reduce_min", "reduce_max"]
@@ -75,6 +75,20 @@ def test_constants(target, element):
     splat = p.constant(array(np.full((5, 19), 3), element))
     results = [p.reduce(n, v, [axis]) for n in REDUCTIONS for v in (x, splat) for axis in (0, 1)]
     p.check(target, *results, p.sum_to(splat, integers(p, (5, 1), element)))
+
+
+@pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
+@pytest.mark.parametrize("element", ["ui8", "i16", "f32", "i64"])
+def test_each_element_counts_once(cpu, element, arch):
+    """A row's last vector overlaps the one before, and short rows are joined into long ones."""
+    p = Program("dynamic")
+    results = []
+    shapes = [(70, n) for n in (5, 13, 17, 31, 33, 100, 129, 255, 2081, 8200)]
+    for shape in [*shapes, (40_003, 3), (9001, 10), (3001, 2, 5), (3, 5003, 7), (1, 131)]:
+        x = p.argument(array(np.random.default_rng(0).integers(1, 9, shape), element))
+        for axes in subsets(len(shape))[1:]:
+            results.append(p.reduce("reduce_sum", x, axes))
+    p.check(cpu, *results, flags=[f"--arch={arch}"])
 
 
 @pytest.mark.parametrize("element", FLOATS)

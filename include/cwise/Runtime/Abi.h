@@ -116,10 +116,10 @@ struct Stream {
 };
 
 /// `streams` holds the inputs, the outputs, and then for each reduced output
-/// the values to combine it with, which are the output itself if its stride is
-/// 0. `length` is at least one vector; the last may overlap the one before. Bit
-/// k of `uncached` has output k, whose vectors are then aligned, stored past
-/// the caches.
+/// the values to combine it with: the output itself, or one vector of
+/// identities. `length` is at least one vector; the last may overlap the one
+/// before, and no element is combined twice. Bit k of `uncached` has output k,
+/// whose vectors are then aligned, stored past the caches.
 using CpuFunction = void (*)(const Stream *streams, const int64_t *uniforms,
                              int64_t rows, int64_t length, int64_t uncached);
 using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,

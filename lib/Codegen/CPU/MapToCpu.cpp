@@ -314,6 +314,30 @@ private:
     return toStorage(builder, loc, joined.getValue());
   }
 
+  /// `joined`, but `partial` in the first `repeated` lanes, which it has
+  /// already counted.
+  Value skipRepeated(Value repeated, Value partial, Value joined) {
+    auto merge = [&]() -> Value {
+      auto type = cast<VectorType>(joined.getType());
+      IntegerType number =
+          builder.getIntegerType(type.getElementTypeBitWidth());
+      auto numbers = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+        return APInt(number.getWidth(), lane);
+      });
+      Value lane = arith::ConstantOp::create(
+          builder, DenseElementsAttr::get(type.clone(number), numbers));
+      Value first = vector::BroadcastOp::create(
+          builder, lane.getType(),
+          builder.createOrFold<arith::TruncIOp>(number, repeated));
+      Value isNew = arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
+                                          lane, first);
+      return arith::SelectOp::create(builder, isNew, joined, partial);
+    };
+    Value isAllNew = LLVM::ExpectOp::create(
+        builder, isZero(repeated), arith::ConstantIntOp::create(builder, 1, 1));
+    return choose(isAllNew, [&] { return joined; }, merge);
+  }
+
   /// A result that is reduced along the row stays in registers until its end,
   /// since a trip through memory at every step would set the loop's pace.
   void emitRow(Value vectors, Value lastElement) {
@@ -354,11 +378,23 @@ private:
         continue;
       }
       size_t which = next.size();
-      auto inRegisters = [&] { return join(stream, running[which], result); };
+      const Stream &source = streams[types.size() + which];
+      Value repeated = arith::SubIOp::create(
+          builder, arith::MulIOp::create(builder, vector, constant(lanes)),
+          element);
+      auto inRegisters = [&] {
+        return skipRepeated(repeated, running[which],
+                            join(stream, running[which], result));
+      };
       auto inMemory = [&] {
-        Value partial =
-            loadStored(locate(streams[types.size() + which], element), stream);
-        storeOutput(join(stream, partial, result), stream, element);
+        Value partial = loadStored(locate(source, element), stream);
+        // A source that stands still holds identities, which have counted
+        // nothing.
+        Value counted = arith::SelectOp::create(builder, isZero(source.stride),
+                                                constant(0), repeated);
+        storeOutput(
+            skipRepeated(counted, partial, join(stream, partial, result)),
+            stream, element);
         return running[which];
       };
       next.push_back(
