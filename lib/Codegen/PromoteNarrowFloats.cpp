@@ -74,7 +74,8 @@ static LowBits getLowBits(Operation *op, bool keepsPayloads) {
   return isBasic && keepsPayloads ? LowBits::ZeroInNans : LowBits::Any;
 }
 
-static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads) {
+static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads,
+                     bool lacksF16) {
   ArithEmitter arith(builder, op->getLoc());
   Type result = op->getResult(0).getType();
   Expr x = arith.wrap(op->getOperand(0));
@@ -87,6 +88,14 @@ static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads) {
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     return extend(arith.wrap(operand)).getValue();
   });
+  // The low bits are zero. Clearing them keeps LLVM from rounding in f16, which
+  // it would do lane by lane.
+  if (lacksF16 && result.isF16() &&
+      isa<math::CeilOp, math::FloorOp, math::RoundEvenOp, math::RoundOp,
+          math::TruncOp>(op))
+    operands[0] = (arith.wrap(operands[0]).asSigned() & ~0x1fff)
+                      .as(builder.getF32Type())
+                      .getValue();
   Type wide = isNarrow(result) ? builder.getF32Type() : result;
   Value value = clone(builder, op, wide, operands)->getResult(0);
   if (wide == result)
@@ -126,10 +135,11 @@ struct PromoteNarrowFloats
             !isNarrow(op->getResult(0).getType()))
           return;
         rewriter.setInsertionPoint(op);
-        bool isByBits = ordersBits && op->getResult(0).getType().isF16() &&
+        bool isByBits = lacksF16 && op->getResult(0).getType().isF16() &&
                         isa<arith::MinimumFOp, arith::MaximumFOp>(op);
-        rewriter.replaceOp(op, isByBits ? chooseByBits(rewriter, op)
-                                        : promote(rewriter, op, keepsPayloads));
+        rewriter.replaceOp(
+            op, isByBits ? chooseByBits(rewriter, op)
+                         : promote(rewriter, op, keepsPayloads, lacksF16));
       });
   }
 };

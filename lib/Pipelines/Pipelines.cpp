@@ -102,8 +102,8 @@ void cwise::buildLowerToCpuPipeline(OpPassManager &pm,
                                     const CpuPipelineOptions &options) {
   buildSimplifyPipeline(pm);
   addFusion(pm);
-  pm.addPass(createPromoteNarrowFloatsPass(
-      {.keepsPayloads = true, .ordersBits = true}));
+  pm.addPass(
+      createPromoteNarrowFloatsPass({.keepsPayloads = true, .lacksF16 = true}));
   addBufferization(pm);
   pm.addPass(createMapToCpuPass({.arch = options.arch}));
   pm.addPass(createExpandArithmeticPass());

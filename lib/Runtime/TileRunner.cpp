@@ -111,9 +111,9 @@ char *TileRunner::stage(Cursor &cursor, Box box) {
   return cursor.scratch;
 }
 
-void TileRunner::runRows(int64_t length, int64_t rows) {
+void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
   auto getRowStride = [&](const Cursor &cursor) {
-    return rows > 1 ? cursor.view.strides[tiling.rank - 1] : 0;
+    return rows > 1 ? step * cursor.view.strides[axis] : 0;
   };
   // A reduced axis shrinks to one vector, or to one row.
   auto getPartialsBox = [&](const Cursor &cursor) {
@@ -275,11 +275,16 @@ void TileRunner::run(Box tile) {
     runEnds(head);
     advance(head);
   }
+  if (int64_t piece = tiling.pieceLength; piece != 0 && tile[0] >= piece) {
+    runRows(piece, tile[0] / piece, 0, piece);
+    head = tile[0] / piece * piece;
+    advance(head);
+  }
   int64_t rest = tile[0] - head;
   int64_t whole =
       tiling.overlapsEnds && rest >= lanes ? rest : rest / lanes * lanes;
   if (whole > 0)
-    runRows(whole, rows);
+    runRows(whole, rows, tiling.rank - 1, 1);
   advance(whole);
   runEnds(rest - whole);
 }

@@ -23,6 +23,8 @@ struct Tiling {
   bool overlapsEnds;
   /// Whether each row is run by itself, with a head that aligns the rest.
   bool peelsRows = false;
+  /// If not 0, a tile is one row, which is reduced in pieces of this length.
+  int64_t pieceLength = 0;
   /// The axes that a tile spans. It is one element thick along the others.
   int rank;
   PerAxis extents;
@@ -64,7 +66,8 @@ public:
   std::span<Cursor> cursors;
 
 private:
-  void runRows(int64_t length, int64_t rows);
+  /// The rows are `step` elements apart along `axis`.
+  void runRows(int64_t length, int64_t rows, int axis, int64_t step);
   void runPeriods(const Pattern &pattern, int64_t steps);
   void runFlat(Box tile);
   void runVectors(int64_t count);

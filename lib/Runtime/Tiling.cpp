@@ -13,6 +13,9 @@ static constexpr int64_t kFlatElements = 2048;
 /// reduce.
 static constexpr int64_t kMinRowVectors = 4;
 static constexpr int64_t kRowElements = int64_t(1) << 14;
+/// Of a long sum in one tile, since a piece takes no longer than a tile's
+/// start.
+static constexpr int64_t kPieces = 16;
 /// Up to this many elements, a call for each plane costs more than its work.
 static constexpr int64_t kSmallPlane = 512;
 /// A line's worth of rows, so that a transposed operand uses all it fetches.
@@ -115,8 +118,13 @@ Tiling::Tiling(Plan &plan) {
       extents[1] =
           std::clamp(kFlatElements / extents[0], int64_t(1), extents[1]);
     int64_t rows = rank > 1 ? extents[rank - 1] : 1;
+    if (accumulates && !keepsRow && length > extents[0]) {
+      pieceLength = extents[0];
+      rows = kPieces;
+    }
     scratchElements = std::max(rows * (keepsPlane ? extents[0] : lanes),
                                accumulates ? extents[0] : int64_t(kLineBytes));
+    extents[0] *= pieceLength != 0 ? kPieces : 1;
     return;
   }
 

@@ -1,6 +1,6 @@
 // RUN: cwise-opt %s --cwise-promote-narrow-floats | FileCheck %s
 // RUN: cwise-opt %s --cwise-promote-narrow-floats=keeps-payloads | FileCheck %s --check-prefix=KEPT
-// RUN: cwise-opt %s --cwise-promote-narrow-floats=orders-bits | FileCheck %s --check-prefix=BITS
+// RUN: cwise-opt %s --cwise-promote-narrow-floats=lacks-f16 | FileCheck %s --check-prefix=BITS
 
 // CHECK-LABEL: @rounds_after_every_op
 // CHECK: %[[PRODUCT:.+]] = arith.mulf {{.*}} : f32
@@ -60,6 +60,16 @@ cwl.kernel @guards_nans_from_the_carry attributes {combines = [0 : i32], uniform
 cwl.kernel @larger attributes {combines = [0 : i32], uniforms = 0 : i32} {
 ^bb0(%x: f16, %y: f16):
   %0 = arith.maximumf %x, %y : f16
+  cwl.yield %0 : f16
+}
+
+// BITS-LABEL: @rounds_down
+// BITS: arith.andi
+// BITS: math.floor {{.*}} : f32
+// BITS: arith.truncf
+cwl.kernel @rounds_down attributes {combines = [0 : i32], uniforms = 0 : i32} {
+^bb0(%x: f16):
+  %0 = math.floor %x : f16
   cwl.yield %0 : f16
 }
 

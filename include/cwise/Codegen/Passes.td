@@ -69,8 +69,8 @@ def PromoteNarrowFloatsPass : CodegenPass<"cwise-promote-narrow-floats", [
   let options = [
     Option<"keepsPayloads", "keeps-payloads", "bool", "false",
            "Arithmetic gives a NaN an operand's payload or none, as CPUs do">,
-    Option<"ordersBits", "orders-bits", "bool", "false",
-           "Take the minimum or maximum of f16 with integer ops">
+    Option<"lacksF16", "lacks-f16", "bool", "false",
+           "Avoid the forms that LLVM would turn back into f16 ops">
   ];
 }
 
