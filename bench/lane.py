@@ -20,7 +20,8 @@ from varied_cases import VARIED_CASES
 BY_NAME = {case.name: case for case in (*CASES, *EXTRA_CASES, *SWEPT_CASES, *VARIED_CASES)}
 # Short calls are timed in batches of about this length, which hides the clock's own cost.
 BATCH_MS = 0.5
-MIN_SAMPLES = 3
+# After a pause, JAX takes about this long to reach its full speed.
+WARM_UP_MS = 120
 
 _entry: Entry | None = None
 
@@ -85,10 +86,13 @@ def _enter(contender: str, course: Course, target: str) -> float | None:
 
 def _sample(total_ms: float) -> list[float]:
     assert _entry
-    _entry.timer(_entry.call, 1)
-    batch = math.ceil(BATCH_MS / (_entry.timer(_entry.call, 2) / 2))
+    start, calls = time.perf_counter(), 0
+    while (elapsed := (time.perf_counter() - start) * 1e3) < WARM_UP_MS:
+        _entry.timer(_entry.call, 1)
+        calls += 1
+    batch = math.ceil(BATCH_MS * calls / elapsed)
     batches: list[float] = []
-    while len(batches) < MIN_SAMPLES or sum(batches) < total_ms:
+    while sum(batches) < total_ms:
         batches.append(_entry.timer(_entry.call, batch))
     return [ms / batch for ms in batches]
 

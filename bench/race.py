@@ -21,8 +21,8 @@ from varied_cases import VARIED_CASES
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PARTS = ("cases", "sweep", "start", "variety")
 # Contenders take turns, so that a slow spell of the machine falls on all alike.
-ROUNDS = 5
-TURN_MS = 60
+ROUNDS = 7
+TURN_MS = 30
 # Long enough for the threads of the last contender to stop spinning.
 PAUSE_SECONDS = 0.05
 SWEPT_SIZES = [10**power for power in range(1, 9)]
@@ -75,7 +75,7 @@ def time_starts(case: Case, folder: Path) -> dict[str, float]:
         samples.setdefault(name, []).append(ms)
 
     course = Course.lay_out(case, 8, folder)
-    for attempt in range(ROUNDS):
+    for attempt in range(5):
         os.environ["CWISE_CACHE_DIR"] = str(folder / f"{case.name}{attempt}")
         for name, contender in (("JAX", "JAX"), ("cwise", "cwise"), ("cwise, cached", "cwise")):
             with Lane(contender) as lane:
