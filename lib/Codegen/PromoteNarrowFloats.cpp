@@ -10,7 +10,9 @@
 #include "cwise/Conversion/ArithEmitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::cwise {
@@ -23,10 +25,25 @@ using namespace mlir::cwise;
 
 static bool isNarrow(Type type) { return type.isF16() || type.isBF16(); }
 
+/// The i32 whose upper half `narrow` has made into the bf16 `x`, if any.
+static Value findUnpacked(Value x) {
+  Value bits;
+  APInt shift;
+  auto packed = m_Op<arith::BitcastOp>(m_Op<arith::TruncIOp>(
+      m_Op<arith::ShRUIOp>(matchers::m_Any(&bits), m_ConstantInt(&shift))));
+  return matchPattern(x, packed) && bits.getType().isInteger(32) && shift == 16
+             ? bits
+             : nullptr;
+}
+
 static Expr extend(Expr x) {
   if (!x.getType().isBF16())
     return x.widened();
   Builder types(x.getType().getContext());
+  if (Value bits = findUnpacked(x.getValue())) {
+    auto &arith = static_cast<ArithEmitter &>(x.getBuilder());
+    return (arith.wrap(bits).asSigned() & ~0xffff).as(types.getF32Type());
+  }
   return (x.asUnsigned().to(types.getI32Type()) << 16).as(types.getF32Type());
 }
 
@@ -118,6 +135,27 @@ static Value chooseByBits(OpBuilder &builder, Operation *op) {
   return select(hasNan, 0x7e00, chosen).as(builder.getF16Type()).getValue();
 }
 
+/// Has a branch give f32, so that no bf16 is packed just to leave it.
+static void widenResults(RewriterBase &rewriter, scf::IfOp branch) {
+  ArithEmitter arith(rewriter, branch.getLoc());
+  for (OpResult result : branch.getResults()) {
+    if (!result.getType().isBF16())
+      continue;
+    for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()}) {
+      OpOperand &operand = yield->getOpOperand(result.getResultNumber());
+      rewriter.setInsertionPoint(yield);
+      operand.set(extend(arith.wrap(operand.get())).getValue());
+    }
+    SmallVector<OpOperand *> uses(llvm::make_pointer_range(result.getUses()));
+    result.setType(rewriter.getF32Type());
+    rewriter.setInsertionPointAfter(branch);
+    Expr packed =
+        narrow(arith.wrap(result), rewriter.getBF16Type(), LowBits::Zero);
+    for (OpOperand *use : uses)
+      use->set(packed.getValue());
+  }
+}
+
 namespace {
 struct PromoteNarrowFloats
     : cwise::impl::PromoteNarrowFloatsPassBase<PromoteNarrowFloats> {
@@ -127,6 +165,8 @@ struct PromoteNarrowFloats
     IRRewriter rewriter(&getContext());
     for (auto kernel : getOperation().getOps<low::KernelOp>())
       kernel.walk([&](Operation *op) {
+        if (auto branch = dyn_cast<scf::IfOp>(op))
+          return widenResults(rewriter, branch);
         // These only move bits.
         if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
             isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op))

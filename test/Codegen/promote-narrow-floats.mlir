@@ -89,3 +89,24 @@ func.func @keeps_host_code(%x: f16) -> f16 {
   %0 = arith.mulf %x, %x : f16
   return %0 : f16
 }
+
+// CHECK-LABEL: @leaves_a_branch_unpacked
+// CHECK: %[[WIDE:.+]] = scf.if {{.*}} -> (f32)
+// CHECK: arith.mulf
+// CHECK: %[[ROUNDED:.+]] = arith.select
+// CHECK: %[[UPPER:.+]] = arith.andi %[[ROUNDED]]
+// CHECK: %[[UNPACKED:.+]] = arith.bitcast %[[UPPER]] : i32 to f32
+// CHECK: scf.yield %[[UNPACKED]]
+// CHECK: arith.bitcast %[[WIDE]] : f32 to i32
+// CHECK-NOT: arith.addi
+// CHECK: arith.bitcast {{.*}} : i16 to bf16
+cwl.kernel @leaves_a_branch_unpacked attributes {combines = [0 : i32], uniforms = 1 : i32} {
+^bb0(%x: bf16, %y: bf16, %c: i1):
+  %0 = scf.if %c -> bf16 {
+    scf.yield %x : bf16
+  } else {
+    %square = arith.mulf %y, %y : bf16
+    scf.yield %square : bf16
+  }
+  cwl.yield %0 : bf16
+}
