@@ -102,9 +102,9 @@ bool Pattern::arrangeOperands(Plan &plan) {
   return true;
 }
 
-std::optional<Pattern> Pattern::find(Plan &plan) {
-  int64_t block = plan.extents[0];
-  for (int axis = 1; axis < plan.rank && block <= kMaxElements;
+std::optional<Pattern> Pattern::find(Plan &plan, int firstAxis) {
+  int64_t block = countElements(Box(plan.extents.data(), firstAxis));
+  for (int axis = firstAxis; axis < plan.rank && block <= kMaxElements;
        block *= plan.extents[axis++]) {
     Pattern pattern(plan, axis);
     if (block * pattern.getPeriod() <= kMaxElements &&

@@ -15,7 +15,7 @@ namespace cwrt {
 /// that accumulates must be the same in every period.
 class Pattern {
 public:
-  static std::optional<Pattern> find(Plan &plan);
+  static std::optional<Pattern> find(Plan &plan, int firstAxis);
 
   Box getBox() const { return Box(extents.data(), axis + 1); }
   int64_t getPeriod() const { return extents[axis]; }

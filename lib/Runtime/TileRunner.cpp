@@ -151,6 +151,19 @@ void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
     }
 }
 
+/// A call for each plane keeps the walk in the order of memory, which the
+/// prefetchers need.
+void TileRunner::runPlanes(int64_t length, int64_t rows, int64_t planes) {
+  setPartialStreams();
+  for (int64_t plane = 0; plane < planes; ++plane) {
+    for (size_t index = 0; index < cursors.size(); ++index) {
+      auto [data, strides] = cursors[index].view;
+      streams[index] = {data + plane * strides[2], strides[0], strides[1]};
+    }
+    call(rows, length);
+  }
+}
+
 /// Runs `count` elements of the streams. The last few may pass through the
 /// pads, so that nothing past the end of an operand is touched.
 void TileRunner::runVectors(int64_t count) {
@@ -283,7 +296,9 @@ void TileRunner::run(Box tile) {
   int64_t rest = tile[0] - head;
   int64_t whole =
       tiling.overlapsEnds && rest >= lanes ? rest : rest / lanes * lanes;
-  if (whole > 0)
+  if (whole > 0 && tile.size() > 2 && tile[1] > 1)
+    runPlanes(whole, tile[1], tile[2]);
+  else if (whole > 0)
     runRows(whole, rows, tiling.rank - 1, 1);
   advance(whole);
   runEnds(rest - whole);

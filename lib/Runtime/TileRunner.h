@@ -12,9 +12,9 @@ namespace cwrt {
 struct Tiling {
   explicit Tiling(Plan &plan);
 
-  /// Whether the kernel walks the operands' own rows, along a tile's first and
-  /// last axes. With neither that nor a pattern, each tile is one flat run, and
-  /// operands that are not dense along it go through scratch.
+  /// Whether the kernel walks the operands' own rows. With neither that nor a
+  /// pattern, each tile is one flat run, and operands that are not dense along
+  /// it go through scratch.
   bool byRows;
   std::optional<Pattern> pattern;
   /// Whether outputs are stored past the caches, where they are aligned.
@@ -70,6 +70,7 @@ private:
   void runRows(int64_t length, int64_t rows, int axis, int64_t step);
   void runPeriods(const Pattern &pattern, int64_t steps);
   void runFlat(Box tile);
+  void runPlanes(int64_t length, int64_t rows, int64_t planes);
   void runVectors(int64_t count);
   char *stage(Cursor &cursor, Box box);
   char *getPad(size_t operand) const;

@@ -16,8 +16,10 @@ static constexpr int64_t kRowElements = int64_t(1) << 14;
 /// Of a long sum in one tile, since a piece takes no longer than a tile's
 /// start.
 static constexpr int64_t kPieces = 16;
-/// Up to this many elements, a call for each plane costs more than its work.
-static constexpr int64_t kSmallPlane = 512;
+/// Up to this many elements, a tile for each plane costs more than its work.
+static constexpr int64_t kSmallPlane = 2048;
+/// And up to this many, so does a call.
+static constexpr int64_t kTinyPlane = 128;
 /// A line's worth of rows, so that a transposed operand uses all it fetches.
 static constexpr int64_t kTransposedRows = 32;
 
@@ -77,9 +79,12 @@ Tiling::Tiling(Plan &plan) {
   overlapsEnds = !plan.isInPlace();
   byRows = !hasOddStride &&
            (length % lanes == 0 || length >= kMinRowVectors * lanes);
-  if (!byRows)
-    pattern = Pattern::find(plan);
+  int64_t plane = plan.rank > 2 ? length * plan.extents[1] : 0;
+  bool hasSmallPlanes = plane != 0 && plane <= kSmallPlane && !accumulates;
+  if (!byRows || hasSmallPlanes)
+    pattern = Pattern::find(plan, /*firstAxis=*/byRows ? 2 : 1);
   if (pattern) {
+    byRows = false;
     Box box = pattern->getBox();
     rank = int(box.size());
     std::ranges::copy(box, extents.begin());
@@ -106,18 +111,18 @@ Tiling::Tiling(Plan &plan) {
     // Parts of several rows would break up the sequential walk.
     if (peelsRows || (!keepsRow && length > extents[0]))
       extents[1] = 1;
-    if (plan.rank > 2 && !accumulates && !peelsRows &&
-        length * plan.extents[1] <= kSmallPlane &&
-        plan.extents[2] > plan.extents[1]) {
+    if (hasSmallPlanes && !peelsRows) {
+      bool walksAcross =
+          plane <= kTinyPlane && plan.extents[2] > plan.extents[1];
       rank = 3;
-      extents[1] = 1;
-      extents[2] = kFlatElements * 2 / (length * plan.extents[1]);
+      extents[1] = walksAcross ? 1 : plan.extents[1];
+      extents[2] = kRowElements / plane;
     }
     // A sum along an outer axis has a partial for each element of the tile.
     if (keepsPlane)
       extents[1] =
           std::clamp(kFlatElements / extents[0], int64_t(1), extents[1]);
-    int64_t rows = rank > 1 ? extents[rank - 1] : 1;
+    int64_t rows = countElements(Box(extents.data(), rank).subspan(1));
     if (accumulates && !keepsRow && length > extents[0]) {
       pieceLength = extents[0];
       rows = kPieces;

@@ -60,6 +60,13 @@ def test_stretched_middle_axis(check):
         check((outer, middle, inner), (outer, 1, inner))
 
 
+def test_small_planes(check):
+    for middle, inner in itertools.product((2, 3, 9), (32, 33, 40, 64, 100, 129, 200)):
+        for outer in (2, 60_000 // (middle * inner)):
+            check((outer, middle, inner), (outer, 1, inner))
+            check((outer, middle, inner), (middle, 1))
+
+
 def test_short_axes_that_are_many_enough_to_shuffle(check):
     for inner, spare in itertools.product(range(2, 12), (0, 1, 77)):
         rows = 60_000 // inner // 256 * 256 + spare
