@@ -4,6 +4,7 @@
 #include "cwise/Codegen/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
@@ -105,8 +106,12 @@ private:
           scf::YieldOp::create(builder, loc, widen(*block));
         };
       };
-      return scf::IfOp::create(builder, op->getLoc(),
-                               scalars.lookup(branch.getCondition()),
+      // Registers are better spent on the arm that computes than on the one
+      // that loads a hoisted result.
+      Value wasHoisted = LLVM::ExpectOp::create(
+          builder, op->getLoc(), scalars.lookup(branch.getCondition()),
+          arith::ConstantIntOp::create(builder, op->getLoc(), 0, 1));
+      return scf::IfOp::create(builder, op->getLoc(), wasHoisted,
                                arm(branch.thenBlock()), arm(branch.elseBlock()))
           .getResults();
     }
