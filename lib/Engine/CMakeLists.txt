@@ -1,6 +1,7 @@
 cwise_library(CwiseEngine
   Compile.cpp
   Entry.cpp
+  FenceBlends.cpp
   Jit.cpp
   Nesting.cpp
   Source.cpp

@@ -1,5 +1,6 @@
 //===- Compile.cpp - From a module to machine code ------------------------===//
 
+#include "FenceBlends.h"
 #include "cwise/Engine/Engine.h"
 #include "cwise/Pipelines/Pipelines.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -7,6 +8,7 @@
 #include "llvm/Config/Targets.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -121,6 +123,10 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kLLVMPasses));
   passes.run(module, modules);
+
+  if (machine.getTargetTriple().isX86() &&
+      machine.getMCSubtargetInfo()->checkFeatures("+avx512f"))
+    llvm::for_each(module, fenceBlends);
 
   // Only the host code of a long program grows so, and LLVM's time for it would
   // be quadratic.

@@ -82,6 +82,13 @@ def test_fusion_keeps_a_rounding(target, fill, element):
     assert_filled(widened, stored)
 
 
+def test_narrow_result_beside_a_wide_one(target, fill):
+    p = Program()
+    (x,) = fill(p, "bf16", 0.75)
+    narrow, _ = p.run(target, p.op("asinh", x), p.cast(x, "i32"))
+    assert_filled(narrow, math.log(2))
+
+
 def test_no_contraction_into_an_fma(target, fill):
     p = Program()
     x, x2, s = fill(p, "f32", 1134139801600, 1134139801600, 0.18033688)
