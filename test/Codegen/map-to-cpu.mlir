@@ -70,6 +70,7 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 // CHECK: llvm.intr.prefetch
 // CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xf32>
 // CHECK-NOT: llvm.intr.prefetch
+// CHECK: arith.mulf
 // CHECK: cwl.code @short_rows
 cwl.kernel @short_rows attributes {combines = [0 : i32], uniforms = 0 : i32} {
 ^bb0(%x: f32, %byte: i8):
@@ -80,6 +81,29 @@ cwl.kernel @short_rows attributes {combines = [0 : i32], uniforms = 0 : i32} {
 func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8>) {
   cwl.launch @short_rows[%m, %n] axes [0, 1, 0, 0, 1]
       ins(%x, %bytes : memref<?x?xf32>, memref<?xi8>) outs(%x : memref<?x?xf32>)
+  return
+}
+
+// -----
+
+// A costly body prefetches too, but not for a store that bypasses the caches, nor for a sum.
+// CHECK-LABEL: @prefetches.loop(
+// CHECK: llvm.intr.prefetch
+// CHECK-NEXT: llvm.load
+// CHECK-NOT: llvm.intr.prefetch
+// CHECK: llvm.store {{.*}} nontemporal
+// CHECK: llvm.intr.prefetch
+// CHECK-NEXT: llvm.store
+// CHECK-NOT: llvm.intr.prefetch
+// CHECK: cwl.code @prefetches
+cwl.kernel @prefetches attributes {combines = [0 : i32, 1 : i32], uniforms = 0 : i32} {
+^bb0(%x: f32):
+  %0 = cwl.libm "tan"(%x) : f32
+  cwl.yield %0, %0 : f32, f32
+}
+func.func @launch(%n: index, %x: memref<?xf32>, %y: memref<?xf32>, %sum: memref<f32>) {
+  cwl.launch @prefetches[%n] axes [0, 0]
+      ins(%x : memref<?xf32>) outs(%y, %sum : memref<?xf32>, memref<f32>)
   return
 }
 

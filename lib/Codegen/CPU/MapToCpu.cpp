@@ -24,6 +24,8 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
+/// The processor's own prefetcher stops at each page, and a long body leaves it
+/// no room to start the next loads early.
 static constexpr int64_t kPrefetchBytes = 1024;
 
 static bool isCheap(low::KernelOp kernel) {
@@ -77,7 +79,6 @@ public:
     // An input that lacks an axis is small beside the rest, and soon cached.
     for (OpOperand &input : launch.getInputsMutable())
       prefetches.push_back(
-          isCheap(kernel) &&
           llvm::count_if(launch.getAxesOf(input),
                          [](int64_t axis) { return axis >= 0; }) == rank);
   }
@@ -296,6 +297,9 @@ private:
     Expr isUncached =
         (scalar.wrap(uncached) & double(1ULL << (stream - inputCount))) != 0;
     branch(isUncached.getValue(), [&](bool nontemporal) {
+      // A cached store reads its line first. Partial results are near already.
+      if (!nontemporal && !llvm::is_contained(reduced, stream))
+        prefetch(address, types[stream]);
       LLVM::StoreOp::create(builder, stored, address,
                             nontemporal ? std::min(bytes, cwrt::kLineBytes) : 1,
                             /*isVolatile=*/false, nontemporal);
