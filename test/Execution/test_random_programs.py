@@ -1,10 +1,29 @@
 """A quick slice of the random programs. `make fuzz` runs many more."""
 
+import itertools
+import math
+
 import pytest
 
 from fuzz import find_mismatch, generate, save, shrink
+from fuzz.random_graphs import Generator
 
 SLICE = 10
+# The most elements that one block of GPU threads maps.
+BLOCK = 4096
+
+
+def check(seed, target):
+    mismatch = find_mismatch(generate(seed), [target])
+    assert not mismatch, f"python -m fuzz --first={seed} --count=1 --targets={target.name}"
+
+
+def spans_blocks(seed):
+    generator = Generator(seed)
+    # The space is known at once, where the graph costs a run of the oracle.
+    return math.prod(generator.space) > BLOCK and any(
+        result.array.size > BLOCK for result in generator.generate().results
+    )
 
 
 @pytest.mark.parametrize("first", range(0, 40, SLICE))
@@ -12,8 +31,13 @@ def test_every_way_agrees(target, first):
     # The CPU is quickest, so it takes most; each target has seeds of its own.
     start, count = {"cpu": (0, 4), "gpu-emu": (1000, 1), "cuda": (2000, 1)}[target.name]
     for seed in range(start + first * count, start + (first + SLICE) * count):
-        mismatch = find_mismatch(generate(seed), [target])
-        assert not mismatch, f"python -m fuzz --first={seed} --count=1 --targets={target.name}"
+        check(seed, target)
+
+
+def test_every_way_agrees_past_one_block(target):
+    """Such programs are too rare for a short run of seeds to hold one."""
+    for seed in itertools.islice(filter(spans_blocks, itertools.count()), SLICE):
+        check(seed, target)
 
 
 def test_failure_shrinks_to_the_op_at_fault(cpu, tmp_path):
