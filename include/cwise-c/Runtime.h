@@ -87,6 +87,22 @@ CWISE_EXPORT CwiseStatus cwiseRunPlacing(CwiseEntry entry,
                                          const CwiseCall *call,
                                          CwisePlacer place, void *context);
 
+/* The launches of one call on the CPU, which one thread at a time may repeat
+ * with no checks and no planning. It must not outlive the function's code. */
+typedef struct CwiseRecording CwiseRecording;
+
+/* `cwiseRunPlacing`, or with a null `place` `cwiseRun`, which also sets
+ * `*recording`. That is null if the call fails or cannot be recorded. */
+CWISE_EXPORT CwiseStatus cwiseRecord(CwiseEntry entry, const CwiseCall *call,
+                                     CwisePlacer place, void *context,
+                                     CwiseRecording **recording);
+/* `data` holds the first element of each argument and then of each result. They
+ * are laid out as in the recorded call, and no result overlaps another tensor.
+ */
+CWISE_EXPORT CwiseStatus cwiseReplay(CwiseRecording *recording,
+                                     void *const *data);
+CWISE_EXPORT void cwiseRecordingDestroy(CwiseRecording *recording);
+
 /* Why this thread's last failed call failed. */
 CWISE_EXPORT const char *cwiseLastError(void);
 

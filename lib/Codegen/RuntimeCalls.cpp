@@ -25,6 +25,22 @@ static void appendType(SmallVectorImpl<int64_t> &words, MemRefType type,
     words.push_back(ShapedType::isDynamic(size) ? -1 : size);
 }
 
+/// Whether nothing but launches touches elements, so that which launches a call
+/// makes depends on the layouts of its tensors alone.
+static bool leavesElementsToLaunches(Operation *function) {
+  auto visit = [&](Operation *op) {
+    bool isBlind =
+        op == function || op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+        isMemoryEffectFree(op) ||
+        isa<cf::AssertOp, low::EnterOp, low::LaunchOp, low::RequireOp,
+            low::ResultOp, memref::AllocOp, memref::DeallocOp>(op);
+    return isBlind && !isa<memref::ExtractAlignedPointerAsIndexOp>(op)
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  };
+  return !function->walk(visit).wasInterrupted();
+}
+
 namespace {
 
 /// Words on the stack, through which the runtime is passed what varies.
@@ -72,8 +88,10 @@ private:
 /// The lowering of each op. `in` holds its operands as LLVM values.
 struct Lowering {
   void lower(low::EnterOp op, low::EnterOpAdaptor) {
-    SmallVector<int64_t> signature{static_cast<int64_t>(runtime.target),
-                                   op.getNumResults(), op.getResultCount()};
+    SmallVector<int64_t> signature{
+        static_cast<int64_t>(runtime.target), op.getNumResults(),
+        op.getResultCount(),
+        leavesElementsToLaunches(op->getParentOfType<FunctionOpInterface>())};
     SmallVector<int64_t> starts{0};
     for (auto [index, type] : llvm::enumerate(op.getResultTypes())) {
       appendType(

@@ -11,6 +11,7 @@ add_library(CwiseRuntime SHARED
   Pattern.cpp
   Plan.cpp
   PreciseMath.cpp
+  Recording.cpp
   Reducer.cpp
   ShortLaunch.cpp
   StridedCopy.cpp

@@ -35,7 +35,9 @@ static void check(const CwiseTensor &tensor, const TypeHeader &type,
 }
 
 static void view(const CwiseTensor &tensor, Buffer &buffer) {
-  buffer.allocated = buffer.aligned = getData(tensor);
+  // Nothing frees it, and this tells two tensors over the same memory apart.
+  buffer.allocated = const_cast<CwiseTensor *>(&tensor);
+  buffer.aligned = getData(tensor);
   buffer.offset = 0;
   copyAxes(tensor.shape, tensor.rank, buffer.sizes());
   getStrides(tensor, buffer.sizes() + tensor.rank);
@@ -49,6 +51,9 @@ Call::~Call() {
 char *Call::take(bool onDevice, size_t bytes) {
   if (onDevice && skipsDevice())
     return nullptr;
+  if (char *kept =
+          manner.recording ? manner.recording->allocate(bytes) : nullptr)
+    return kept;
   char *data = onDevice ? device->allocate(bytes) : allocateHost(bytes);
   owned.emplace(data, onDevice);
   return data;
@@ -125,6 +130,9 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
                   " results, but the call has ", request.argumentCount, " and ",
                   request.resultCount);
 
+  if (manner.recording && (target != Target::Cpu || signature[3] == 0))
+    manner.recording->spoil();
+
   for (const CwiseTensor &tensor :
        std::span(request.results, manner.isQuery ? 0 : request.resultCount))
     ordinal = tensor.deviceType == CWISE_CUDA ? tensor.deviceId : ordinal;
@@ -136,7 +144,7 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
   else if (target == Target::GpuEmu && !manner.isQuery)
     device = openEmulator();
 
-  const auto *type = reinterpret_cast<const TypeHeader *>(signature + 3);
+  const auto *type = reinterpret_cast<const TypeHeader *>(signature + 4);
   for (int index = 0; index < request.argumentCount; ++index) {
     bindArgument(index, *type, *reinterpret_cast<Buffer *>(buffers));
     buffers += Buffer::words(type->rank);
@@ -216,6 +224,8 @@ void Call::bindResult(int64_t index, const TypeHeader &type, Buffer &buffer) {
   if (tensor.deviceType != CWISE_HOST)
     throw Failure(CWISE_BAD_ARGUMENT, "result ", index,
                   " overlaps an argument in device memory");
+  if (manner.recording)
+    manner.recording->spoil();
   allocate(onDevice, type.bits / 8, type.rank, buffer);
   staged.push_back({&tensor, buffer.aligned, onDevice});
 }
@@ -226,6 +236,10 @@ void Call::launch(const Kernel &kernel, const int64_t *axes,
     return;
   thread_local std::vector<Operand> spare;
   Plan plan(kernel, axes, words, std::move(spare));
+  if (plan.count > 0)
+    plan.simplify();
+  if (manner.recording)
+    manner.recording->add(plan, request);
   if (device)
     launchOnDevice(plan, *device);
   else

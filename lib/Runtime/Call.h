@@ -4,6 +4,7 @@
 #define CWISE_LIB_RUNTIME_CALL_H
 
 #include "Device.h"
+#include "Recording.h"
 
 #include <unordered_map>
 
@@ -18,6 +19,7 @@ public:
     bool isQuery = false;
     CwisePlacer place = nullptr;
     void *context = nullptr;
+    CwiseRecording *recording = nullptr;
   };
 
   Call(const CwiseCall &request, Manner manner)

@@ -267,7 +267,6 @@ private:
 
 void cwrt::launchOnCpu(Plan &plan) {
   if (plan.count > 0) {
-    plan.simplify();
     if (!launchIfShort(plan))
       CpuLaunch(plan).run();
     return;

@@ -103,6 +103,24 @@ CwiseStatus cwiseRunPlacing(CwiseEntry entry, const CwiseCall *call,
   return invoke(entry, *call, {.place = place, .context = context});
 }
 
+CwiseStatus cwiseRecord(CwiseEntry entry, const CwiseCall *call,
+                        CwisePlacer place, void *context,
+                        CwiseRecording **recording) {
+  std::unique_ptr<CwiseRecording> made(new (std::nothrow) CwiseRecording);
+  CwiseStatus status =
+      invoke(entry, *call,
+             {.place = place, .context = context, .recording = made.get()});
+  *recording =
+      status == CWISE_OK && made && made->isWhole() ? made.release() : nullptr;
+  return status;
+}
+
+CwiseStatus cwiseReplay(CwiseRecording *recording, void *const *data) {
+  return attempt([&] { recording->replay(data); });
+}
+
+void cwiseRecordingDestroy(CwiseRecording *recording) { delete recording; }
+
 const char *cwiseLastError() { return lastError.c_str(); }
 
 void cwiseSetThreads(int32_t count) { setThreadCount(count); }

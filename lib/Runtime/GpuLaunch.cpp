@@ -277,7 +277,6 @@ void cwrt::launchOnDevice(Plan &plan, Device &device) {
     return;
   }
 
-  plan.simplify();
   auto reduceAlike = [&](const Operand &lhs, const Operand &rhs) {
     return std::equal(lhs.strides.begin(), lhs.strides.begin() + plan.rank,
                       rhs.strides.begin(), [](int64_t x, int64_t y) {

@@ -26,6 +26,7 @@ Plan::Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
     const OperandHeader &type = kernel.header->operands()[index];
     Operand &operand = operands.emplace_back(
         buffer->aligned + buffer->offset * (type.bits / 8), type);
+    operand.owner = buffer->allocated;
     std::fill_n(operand.strides.begin(), rank, 0);
     int64_t ownRank = *axes++;
     for (int64_t own = 0; own < ownRank; ++own, ++axes) {

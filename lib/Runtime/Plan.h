@@ -28,6 +28,8 @@ struct Operand {
   bool isReduced() const { return type.combine != Combine::None; }
 
   char *data;
+  /// Its `Buffer::allocated`.
+  const void *owner = nullptr;
   OperandHeader type;
   int64_t bytes;
   /// In bytes; 0 where an input stretches or an output is reduced.
@@ -38,7 +40,7 @@ struct Operand {
 
 /// A launch. Once simplified, its unit axes are dropped, its axes are ordered
 /// by stride, neighbours are merged where every operand walks them as one, and
-/// its rank is at least 1.
+/// its rank is at least 1. A target takes it so, unless it has no points.
 struct Plan {
   /// From the arguments of `cwise_rt_launch`, and a vector whose memory it
   /// takes.

@@ -13,9 +13,6 @@ using namespace cwise::python;
 
 using PerAxis = std::array<int64_t, CWISE_MAX_RANK>;
 
-/// From this size on the runtime's pool saves page faults.
-static constexpr int64_t kPooledBytes = 128 << 10;
-
 nb::object python::own(void *reference) {
   if (!reference)
     nb::raise_python_error();

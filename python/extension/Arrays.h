@@ -25,6 +25,9 @@ namespace cwise::python {
 
 namespace nb = nanobind;
 
+/// From this size on the runtime's pool saves page faults.
+inline constexpr int64_t kPooledBytes = 128 << 10;
+
 inline PyArrayObject *asArray(nb::handle object) {
   return reinterpret_cast<PyArrayObject *>(object.ptr());
 }

@@ -71,10 +71,10 @@ static bool isSmall(const CwiseTensor &tensor) {
 
 /// Runs with the GIL until `place` has made every result, which is before any
 /// elements are computed unless a shape depends on them. If `isShort`, it
-/// keeps the GIL unless a result is large.
+/// keeps the GIL unless a result is large, and tells whether it did.
 template <typename Placer>
-static void runPlacing(CwiseEntry entry, const CwiseCall &request, bool isShort,
-                       Placer place) {
+static bool runPlacing(CwiseEntry entry, const CwiseCall &request, bool isShort,
+                       CwiseRecording **recording, Placer place) {
   struct State {
     Placer &place;
     int32_t missing;
@@ -97,11 +97,50 @@ static void runPlacing(CwiseEntry entry, const CwiseCall &request, bool isShort,
       state.unlocked.emplace();
     return 1;
   };
-  CwiseStatus status = cwiseRunPlacing(entry, &request, callback, &state);
+  CwiseStatus status =
+      recording ? cwiseRecord(entry, &request, callback, &state, recording)
+                : cwiseRunPlacing(entry, &request, callback, &state);
   state.unlocked.reset();
   if (state.failure)
     std::rethrow_exception(state.failure);
   check(status);
+  return state.isShort;
+}
+
+void Variant::runEntry(const Placement &placement, Values &values,
+                       Arena &arena) const {
+  std::span tensors = arena.take<CwiseTensor>(inputs.size());
+  for (size_t index = 0; index < inputs.size(); ++index)
+    describe(values[inputs[index]], placement.deviceId, arena, tensors[index]);
+  std::span results = arena.take<CwiseTensor>(outputs.size());
+  for (CwiseTensor &result : results) {
+    result = {};
+    result.deviceType = placement.place ? CWISE_CUDA : CWISE_HOST;
+    result.deviceId = placement.deviceId;
+    result.shape = arena.take<int64_t>(CWISE_MAX_RANK).data();
+  }
+  CwiseCall request{tensors.data(), static_cast<int32_t>(tensors.size()),
+                    results.data(), static_cast<int32_t>(results.size()),
+                    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+                    reinterpret_cast<void *>(placement.stream)};
+  // A replay takes arrays in host memory, and makes new ones.
+  bool records =
+      replays.isDue() && !placement.place &&
+      std::ranges::none_of(outputs, [](auto at) { return at.has_value(); }) &&
+      std::ranges::all_of(inputs, [&](size_t at) {
+        return PyArray_CheckExact(values[at].ptr());
+      });
+  CwiseRecording *recording = nullptr;
+  bool heldGil = runPlacing(
+      cwiseProgramGetEntry(program->handle.get()), request,
+      isStraight && std::ranges::all_of(tensors, isSmall),
+      records ? &recording : nullptr, [&](int32_t index, CwiseTensor &result) {
+        values.setResult(
+            index, getDestination(index, result, tensors, placement, values));
+        describe(values.getResult(index), placement.deviceId, arena, result);
+      });
+  if (recording)
+    replays.keep(recording, request, heldGil);
 }
 
 void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
@@ -117,34 +156,14 @@ void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
   }
   Values &values =
       made.emplace(arguments, std::move(more), outputs.size(), arena);
+  if (placement.place || !replays.run(inputs, values, arena))
+    runEntry(placement, values, arena);
 
-  std::span tensors = arena.take<CwiseTensor>(inputs.size());
-  for (size_t index = 0; index < inputs.size(); ++index)
-    describe(values[inputs[index]], placement.deviceId, arena, tensors[index]);
-  std::span results = arena.take<CwiseTensor>(outputs.size());
-  for (CwiseTensor &result : results) {
-    result = {};
-    result.deviceType = placement.place ? CWISE_CUDA : CWISE_HOST;
-    result.deviceId = placement.deviceId;
-    result.shape = arena.take<int64_t>(CWISE_MAX_RANK).data();
-  }
-  CwiseCall request{tensors.data(), static_cast<int32_t>(tensors.size()),
-                    results.data(), static_cast<int32_t>(results.size()),
-                    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-                    reinterpret_cast<void *>(placement.stream)};
-  runPlacing(cwiseProgramGetEntry(program->handle.get()), request,
-             isStraight && std::ranges::all_of(tensors, isSmall),
-             [&](int32_t index, CwiseTensor &result) {
-               values.setResult(index, getDestination(index, result, tensors,
-                                                      placement, values));
-               describe(values.getResult(index), placement.deviceId, arena,
-                        result);
-             });
   // As from NumPy, a new result of rank 0 is a scalar.
-  for (size_t index = 0; index < results.size(); ++index)
-    if (results[index].rank == 0 && !outputs[index] && !placement.place)
-      values.setResult(index, own(PyArray_Return(
-                                  asArray(values.getResult(index).inc_ref()))));
+  for (size_t index = 0; index < outputs.size() && !placement.place; ++index)
+    if (nb::handle result = values.getResult(index);
+        !outputs[index] && PyArray_NDIM(asArray(result)) == 0)
+      values.setResult(index, own(PyArray_Return(asArray(result.inc_ref()))));
 }
 
 nb::object Variant::call(Arguments arguments) const {
@@ -154,37 +173,4 @@ nb::object Variant::call(Arguments arguments) const {
   if (!values)
     return {};
   return pack.is_none() ? nb::borrow(values->back()) : pack(values->toTuple());
-}
-
-Values::Values(std::span<PyObject *const> arguments, nb::object more,
-               size_t count, Arena &arena)
-    : more(std::move(more)) {
-  std::span<PyObject *const> extra;
-  if (this->more)
-    extra = {PySequence_Fast_ITEMS(this->more.ptr()),
-             size_t(PyTuple_GET_SIZE(this->more.ptr()))};
-  items = arena.take<PyObject *>(arguments.size() + extra.size() + count);
-  results = items.last(count);
-  PyObject **next = items.data();
-  for (PyObject *item : arguments)
-    *next++ = item;
-  for (PyObject *item : extra)
-    *next++ = item;
-  std::ranges::fill(results, nullptr);
-}
-
-Values::~Values() {
-  for (PyObject *result : results)
-    Py_XDECREF(result);
-}
-
-void Values::setResult(size_t index, nb::object result) {
-  Py_XSETREF(results[index], result.release().ptr());
-}
-
-nb::object Values::toTuple() const {
-  nb::object tuple = own(PyTuple_New(std::ssize(items)));
-  for (size_t index = 0; index < items.size(); ++index)
-    PyTuple_SET_ITEM(tuple.ptr(), index, Py_NewRef(items[index]));
-  return tuple;
 }

@@ -3,7 +3,7 @@
 #ifndef CWISE_PYTHON_VARIANT_H
 #define CWISE_PYTHON_VARIANT_H
 
-#include "Arrays.h"
+#include "Replays.h"
 #include "cwise-c/Compiler.h"
 
 #include <memory>
@@ -23,28 +23,6 @@ struct Placement {
   uintptr_t stream = 0;
   /// If set, maps a result's index, shape and dtype to the array to fill.
   nb::handle place;
-};
-
-/// A call's arguments, then what the prologue returns, and then its results.
-class Values {
-public:
-  Values(std::span<PyObject *const> arguments, nb::object more, size_t results,
-         Arena &arena);
-  Values(const Values &) = delete;
-  Values &operator=(const Values &) = delete;
-  ~Values();
-
-  nb::handle operator[](size_t place) const { return items[place]; }
-  nb::handle getResult(size_t index) const { return results[index]; }
-  void setResult(size_t index, nb::object result);
-  nb::handle back() const { return items.back(); }
-  nb::object toTuple() const;
-
-private:
-  nb::object more;
-  std::span<PyObject *> items;
-  /// The end of `items`, and the only references that are owned.
-  std::span<PyObject *> results;
 };
 
 /// The members name a call's values by their places.
@@ -71,6 +49,7 @@ struct Variant {
   nb::object pack;
   /// Whether the program has no loops but those over its tensors.
   bool isStraight;
+  mutable Replays replays = {};
 
 private:
   bool matches(Arguments arguments, bool admitsDevice, Arena &arena) const;
@@ -78,6 +57,7 @@ private:
                             std::span<const CwiseTensor> tensors,
                             const Placement &placement,
                             const Values &values) const;
+  void runEntry(const Placement &placement, Values &values, Arena &arena) const;
 };
 
 } // namespace cwise::python

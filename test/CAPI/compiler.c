@@ -71,6 +71,23 @@ static void runPlacing(const CwiseProgram *program, float *buffer) {
     printf("%s\n", cwiseLastError());
 }
 
+/// Records a product of an array with itself, and replays it on two others.
+static void replay(const CwiseProgram *program) {
+  float x[] = {1, 2, 3}, y[] = {4, 5, 6}, z[] = {7, 8, 9}, out[2][3];
+  int64_t three = 3;
+  CwiseTensor arguments[] = {vector(x, &three), vector(x, &three)};
+  CwiseTensor result = vector(out[0], &three);
+  CwiseCall call = {arguments, 2, &result, 1, NULL};
+  CwiseRecording *recording = NULL;
+  if (cwiseRecord(cwiseProgramGetEntry(program), &call, NULL, NULL, &recording))
+    puts(cwiseLastError());
+  else if (!recording)
+    puts("not recorded");
+  else if (cwiseReplay(recording, (void *[]){y, z, out[1]}) == CWISE_OK)
+    printf("recorded %g, replayed %g\n", out[0][2], out[1][2]);
+  cwiseRecordingDestroy(recording);
+}
+
 static void testCompilingAndRunning(void) {
   CwiseModule *module = NULL;
   require(parse(kProduct, NULL, &module));
@@ -83,9 +100,11 @@ static void testCompilingAndRunning(void) {
       type.typeCode, type.typeBits, type.rank);
 
   int64_t ranks[] = {1, 1, 1};
-  CwiseProgram *program = NULL, *gradient = NULL, *loaded = NULL;
+  CwiseProgram *program = NULL, *gradient = NULL, *loaded = NULL,
+               *emulated = NULL;
   require(cwiseModuleSetRanks(module, ranks, 2));
   require(cwiseModuleCompile(module, "cpu", &program));
+  require(cwiseModuleCompile(module, "gpu-emu", &emulated));
   require(cwiseModuleDifferentiate(module));
   require(cwiseModuleSetRanks(module, ranks, 3));
   require(cwiseModuleCompile(module, "gpu-emu", &gradient));
@@ -105,6 +124,11 @@ static void testCompilingAndRunning(void) {
   printf("the last is %g\n", squares[2]);
   // CHECK: the caller has no buffer for result 0
   runPlacing(program, NULL);
+  // CHECK-NEXT: recorded 9, replayed 54
+  replay(program);
+  // CHECK-NEXT: not recorded
+  replay(emulated);
+  cwiseProgramDestroy(emulated);
   cwiseProgramDestroy(program);
   // CHECK-NEXT: 10 20 30 ;
   run(loaded, 1, 0);

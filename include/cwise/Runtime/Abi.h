@@ -129,8 +129,9 @@ using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,
 
 extern "C" {
 
-/// `signature` holds the target, the numbers of arguments and results, and the
-/// type of each argument. Fills `buffers` with one `Buffer` after another.
+/// `signature` holds the target, the numbers of arguments and results, whether
+/// the function leaves all elements to its launches, and the type of each
+/// argument. Fills `buffers` with one `Buffer` after another.
 CWISE_EXPORT void cwise_rt_enter(const int64_t *signature, int64_t *buffers);
 /// These two complete a `Buffer` whose sizes are set. After `type` come the
 /// arguments that the result may replace in place, and then -1.

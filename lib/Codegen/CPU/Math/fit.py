@@ -109,6 +109,48 @@ def by_power(pieces: Sequence[Sequence[Real]]) -> list[Real]:
     return [coefficient for row in zip(*pieces, strict=True) for coefficient in row]
 
 
+def growing_piece(piece: int, scale: float = 1) -> tuple[Real, Real]:
+    """The ends of a piece, of which there are four to each doubling of x * scale + 2."""
+    low, high = ((mp.ldexp(4 + j % 4, j // 4 - 1) - 2) / scale for j in (piece, piece + 1))
+    return low, high
+
+
+def roundest_near(fmt: Format, f: Function, x: Real) -> Real:
+    """A float near x whose image is all but a float too."""
+    nearby = (fmt.round(x * (1 + mp.mpf(i) / 70001)) for i in range(-200, 200))
+    return min(nearby, key=lambda c: abs(fmt.round(f(c)) - f(c)))
+
+
+def odd_piece(
+    fmt: Format, f: Function, centre: Real, low: Real, high: Real, terms: int
+) -> list[Real]:
+    """c and Q with f(centre + t) = c + t Q(t) from low to high, but t + t Q(t) around 0."""
+    value = f(centre)
+
+    def slope(t: Real) -> Real:
+        return (f(centre + t) - value) / t - (0 if centre else 1)
+
+    def weight(t: Real) -> Real:
+        return abs(t) / f(centre + t)
+
+    return [fmt.round(value), *fit(fmt, slope, low - centre, high - centre, terms, weight)]
+
+
+def tanh_piece(fmt: Format, piece: int, scale: float) -> list[Real]:
+    """The centre, and then an `odd_piece`."""
+    low, high = growing_piece(piece, scale)
+    centre = roundest_near(fmt, mp.tanh, (low + high) / 2) if piece else mp.mpf(0)
+    return [centre, *odd_piece(fmt, mp.tanh, centre, low, high, 5)]
+
+
+def atan_piece(fmt: Format, piece: int, scale: float) -> list[Real]:
+    """The tangent of the middle angle, and that angle. The last piece has no end."""
+    low, high = map(mp.atan, growing_piece(piece, scale))
+    middle = (low + (high if piece < TABLE_SIZE - 1 else mp.pi / 2)) / 2
+    centre = roundest_near(fmt, mp.atan, mp.tan(middle)) if piece else mp.mpf(0)
+    return [centre, fmt.round(mp.atan(centre))]
+
+
 def exponentials(fmt: Format) -> Entries:
     powers = [mp.mpf(2) ** (mp.mpf(j) / TABLE_SIZE) for j in range(TABLE_SIZE)]
     reach = 1.01 * mp.ln2 / (2 * TABLE_SIZE)
@@ -127,6 +169,10 @@ def exponentials(fmt: Format) -> Entries:
     yield "SinhSeries", fit_odd(fmt, mp.sinh, sinh_limit, fmt.pick(4, 7))
     yield "TanhLimit", [tanh_limit]
     yield "TanhSeries", fit_odd(fmt, mp.tanh, tanh_limit, fmt.pick(5, 11))
+    if fmt.name == "f32":
+        scale = 3.25
+        yield "TanhScale", [scale]
+        yield "TanhPieces", by_power([tanh_piece(fmt, j, scale) for j in range(TABLE_SIZE)])
 
 
 def logarithms(fmt: Format) -> Entries:
@@ -166,6 +212,10 @@ def trigonometry(fmt: Format) -> Entries:
     yield "QuarterPi", fmt.split(mp.pi / 4, fmt.digits - 2)
     yield "AtanLimit", [atan_limit]
     yield "AtanSeries", fit_odd(fmt, mp.atan, atan_limit, fmt.pick(6, 13))
+    scale = 4
+    yield "AtanScale", [scale]
+    yield "AtanPieces", by_power([atan_piece(fmt, j, scale) for j in range(TABLE_SIZE)])
+    yield "AtanShortSeries", fit_odd(fmt, mp.atan, growing_piece(0, scale)[1], fmt.pick(2, 6))
 
 
 def erf_step(fmt: Format, pieces: int) -> Real:
@@ -191,22 +241,13 @@ def erf_step(fmt: Format, pieces: int) -> Real:
 
 
 def erf_piece(fmt: Format, centre: Real, step: Real, terms: int) -> list[Real]:
-    """erf(centre + t) = c0 + t Q(t), but t + t Q(t) in the first piece."""
-    value = mp.erf(centre)
-
-    def slope(t: Real) -> Real:
-        return (mp.erf(centre + t) - value) / t - (0 if centre else 1)
-
-    def weight(t: Real) -> Real:
-        return abs(t) / mp.erf(centre + t)
-
-    low = -step / 2 if centre else 0
-    return [fmt.round(value), *fit(fmt, slope, low, step / 2, terms, weight)]
+    low = centre - step / 2 if centre else 0
+    return odd_piece(fmt, mp.erf, centre, low, centre + step / 2, terms)
 
 
 def erfc_piece(fmt: Format, piece: int) -> list[Real]:
     """The centre, then c and Q with log(erfc(x)) + x^2 = c + Q(x - centre), c a short number."""
-    low, high = (mp.ldexp(4 + j % 4, j // 4 - 1) - 2 for j in (piece, piece + 1))
+    low, high = growing_piece(piece)
     centre = (low + high) / 2
 
     def exponent(x: Real) -> Real:

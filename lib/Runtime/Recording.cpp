@@ -1,0 +1,45 @@
+//===- Recording.cpp - The launches of a call, to be run again ------------===//
+
+#include "Recording.h"
+#include "Tensors.h"
+
+using namespace cwrt;
+
+static constexpr size_t kMaxSteps = 16;
+static constexpr size_t kMaxTemporaryBytes = 64 << 10;
+
+char *CwiseRecording::allocate(size_t bytes) {
+  // An empty block takes a line too.
+  temporaryBytes += std::max<size_t>(bytes, kLineBytes);
+  isSpoilt |= temporaryBytes > kMaxTemporaryBytes;
+  if (isSpoilt)
+    return nullptr;
+  return temporaries.emplace_back(HostBlock(allocateHost(bytes))).get();
+}
+
+void CwiseRecording::add(const Plan &plan, const CwiseCall &call) {
+  isSpoilt |= steps.size() == kMaxSteps;
+  if (isSpoilt)
+    return;
+  Step step{plan, {plan.uniforms, plan.uniforms + plan.header.uniforms}, {}};
+  size_t count = call.argumentCount + call.resultCount;
+  for (size_t tensor = 0; tensor < count; ++tensor) {
+    const CwiseTensor &given = tensor < size_t(call.argumentCount)
+                                   ? call.arguments[tensor]
+                                   : call.results[tensor - call.argumentCount];
+    for (size_t operand = 0; operand < plan.operands.size(); ++operand)
+      if (plan.operands[operand].owner == &given)
+        step.links.push_back(
+            {operand, tensor, plan.operands[operand].data - getData(given)});
+  }
+  steps.push_back(std::move(step));
+}
+
+void CwiseRecording::replay(void *const *data) {
+  for (auto &[plan, uniforms, links] : steps) {
+    plan.uniforms = uniforms.data();
+    for (auto [operand, tensor, offset] : links)
+      plan.operands[operand].data = static_cast<char *>(data[tensor]) + offset;
+    launchOnCpu(plan);
+  }
+}
