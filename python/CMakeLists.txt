@@ -16,6 +16,7 @@ endforeach()
 nanobind_add_module(CwisePython NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cwise
   extension/Arrays.cpp
   extension/Module.cpp
+  extension/Prologue.cpp
   extension/Replays.cpp
   extension/Values.cpp
   extension/Variant.cpp)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _interop
-from ._trace.host import Prologue, unsupported
+from ._trace.host import unsupported
 
 TARGETS = ("cpu", "cuda", "gpu-emu")
 _MAX_SPECIALIZATIONS = 256
@@ -29,7 +29,7 @@ class Specialization:
         program: _core.Program,
         arguments: Sequence[Any],
         extents: Sequence[tuple[int, int, int]],
-        prologue: Prologue | None,
+        prologue: _core.Prologue | None,
         inputs: Sequence[int],
         outputs: Sequence[int | None],
         pack: Pack | None,

@@ -140,9 +140,14 @@ static void bindCompiler(nb::module_ &module) {
 }
 
 static void bindCalls(nb::module_ &module) {
+  nb::class_<Prologue>(module, "Prologue")
+      .def(nb::init<nb::tuple, decltype(Prologue::steps),
+                    decltype(Prologue::results)>(),
+           "constants"_a, "steps"_a, "results"_a);
+
   nb::class_<Variant>(module, "Variant")
       .def(nb::init<decltype(Variant::program), decltype(Variant::types),
-                    decltype(Variant::extents), nb::object,
+                    decltype(Variant::extents), decltype(Variant::prologue),
                     decltype(Variant::inputs), decltype(Variant::outputs),
                     nb::object, bool>(),
            "program"_a, "types"_a, "extents"_a, "prologue"_a.none(), "inputs"_a,

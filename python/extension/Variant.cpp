@@ -148,10 +148,9 @@ void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
   if (!matches(arguments, placement.place.is_valid(), arena))
     return;
   nb::object more;
-  if (!prologue.is_none()) {
-    more = own(PyObject_Vectorcall(prologue.ptr(), arguments.data(),
-                                   arguments.size(), nullptr));
-    if (more.is_none())
+  if (prologue) {
+    more = prologue->run(arguments, arena);
+    if (!more)
       return;
   }
   Values &values =

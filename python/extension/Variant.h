@@ -3,6 +3,7 @@
 #ifndef CWISE_PYTHON_VARIANT_H
 #define CWISE_PYTHON_VARIANT_H
 
+#include "Prologue.h"
 #include "Replays.h"
 #include "cwise-c/Compiler.h"
 
@@ -40,8 +41,7 @@ struct Variant {
   std::vector<std::pair<nb::object, int>> types;
   /// For each axis of each argument, the first that it equals, and its bounds.
   std::vector<std::tuple<size_t, int64_t, int64_t>> extents;
-  /// None, or a function from the arguments to a tuple, or to None to decline.
-  nb::object prologue;
+  std::optional<Prologue> prologue;
   std::vector<size_t> inputs;
   /// For each result, the argument that it is written to, if any.
   std::vector<std::optional<size_t>> outputs;

@@ -10,7 +10,7 @@ import dataclasses
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
-Prologue = Callable[..., tuple[Any, ...] | None]
+from .._core import Prologue
 
 
 class TraceError(RuntimeError):
@@ -62,7 +62,7 @@ class Trace:
             active.reset(token)
 
     def make_prologue(self, argument_count: int, wanted: Sequence[Value]) -> Prologue | None:
-        """A function from the arguments to `wanted`, or to None if a check fails."""
+        """The steps from the arguments to `wanted`, and the checks."""
         needed = {*wanted, *self.checks}
         if not needed:
             return None
@@ -74,22 +74,9 @@ class Trace:
         computed = [value for value in later if value.function]
         order = [*self.values[:argument_count], *constants, *computed]
         places = {value: place for place, value in enumerate(order)}
-        fixed = [value.example for value in constants]
+        fixed = tuple(value.example for value in constants)
         steps = [(v.function, [places[x] for x in v.operands]) for v in later if v.function]
-        results = [places[value] for value in wanted]
-
-        def prologue(*arguments: Any) -> tuple[Any, ...] | None:
-            values = [*arguments, *fixed]
-            get = values.__getitem__
-            try:
-                for function, operands in steps:
-                    values.append(function(*map(get, operands)))
-            except (ArithmeticError, LookupError, ValueError):
-                # Tracing again takes the other branch, or raises from the user's own line.
-                return None
-            return tuple(map(get, results))
-
-        return prologue
+        return Prologue(fixed, steps, [places[value] for value in wanted])
 
 
 active: contextvars.ContextVar[Trace | None] = contextvars.ContextVar("cwise", default=None)
