@@ -83,6 +83,16 @@ def test_scipy_ufunc(name):
     check(lambda cases: [ufunc(*operands) for operands in cases], cases, ulps=16)
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.uint16, np.int32, np.uint32, np.uint64])
+@pytest.mark.parametrize("quotient", [1, 2], ids=["Fibonacci", "Pell"])
+def test_gcd_of_the_slowest_pairs(dtype, quotient):
+    numbers = [0, 1]
+    while (following := quotient * numbers[-1] + numbers[-2]) <= np.iinfo(dtype).max:
+        numbers.append(following)
+    x = np.array([*numbers, np.iinfo(dtype).max], dtype)
+    check(np.gcd, x[:, None], x)
+
+
 def test_bfloat16_rounds_after_each_op():
     x = values.special("bf16")
     assert x.dtype == ml_dtypes.bfloat16

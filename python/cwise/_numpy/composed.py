@@ -130,9 +130,12 @@ def _magnitude(x: Node) -> Node:
 
 
 def _unsigned_gcd(x: Node, y: Node) -> Node:
-    # Euclid's algorithm is slowest on Fibonacci numbers.
-    for _ in range(math.ceil(8 * x.dtype.itemsize / math.log2((1 + 5**0.5) / 2)) + 1):
-        x, y = select(y.equals(0), x, y), apply("mod", x, y)
+    # With the nearer remainder, Euclid's algorithm takes n steps only from the nth Pell number on.
+    before, pell = 0, 1
+    while pell <= np.iinfo(x.dtype).max:
+        rest = apply("mod", x, y)
+        x, y = select(y.equals(0), x, y), apply("minimum", rest, y - rest)
+        before, pell = pell, 2 * pell + before
     return x
 
 
