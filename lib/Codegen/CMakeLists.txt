@@ -6,6 +6,7 @@ cwise_library(CwiseCodegen
   CPU/SplitMasks.cpp
   CPU/Math/ErrorFunction.cpp
   CPU/Math/Exponential.cpp
+  CPU/Math/Extrema.cpp
   CPU/Math/Library.cpp
   CPU/Math/Logarithm.cpp
   CPU/Math/Trigonometry.cpp

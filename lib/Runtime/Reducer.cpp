@@ -3,6 +3,7 @@
 #include "Reducer.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -52,10 +53,18 @@ struct Extremum {
                            : (IsMax ? Limits::min() : Limits::max());
   static constexpr T kEmpty = kIdentity;
   static T join(T x, T y) {
-    bool takesX = IsMax ? x > y : x < y;
-    if constexpr (std::is_floating_point_v<T>)
-      takesX = takesX || std::isnan(x) || (x == y && std::signbit(x) != IsMax);
-    return takesX ? x : y;
+    T one = IsMax ? std::max(x, y) : std::min(x, y);
+    if constexpr (std::is_floating_point_v<T>) {
+      // Without a branch, as in the kernels: the two orders differ only for a
+      // NaN or two zeros.
+      using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+      auto first = std::bit_cast<Bits>(one);
+      auto second =
+          std::bit_cast<Bits>(IsMax ? std::max(y, x) : std::min(y, x));
+      Bits sign = IsMax ? std::bit_cast<Bits>(T(-0.0)) : 0;
+      return std::bit_cast<T>((first | second) ^ ((first ^ second) & sign));
+    }
+    return one;
   }
 };
 

@@ -111,7 +111,8 @@ def ExpandCpuMathPass : CodegenPass<"cwise-expand-cpu-math", [
   let summary = "Expand library functions into vector code";
   let description = [{
     With an FMA, most become tables and polynomials. The others, and rare hard
-    arguments, call SLEEF, or the runtime where SLEEF is not accurate.
+    arguments, call SLEEF, or the runtime where SLEEF is not accurate. On x86,
+    a float minimum or maximum becomes the instruction in both orders.
   }];
   let options = [CpuArch];
 }

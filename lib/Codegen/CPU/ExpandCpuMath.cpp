@@ -1,4 +1,4 @@
-//===- ExpandCpuMath.cpp - Library functions and division, on vectors -----===//
+//===- ExpandCpuMath.cpp - Float functions, on vectors --------------------===//
 
 #include "../Kernels.h"
 #include "Math/Functions.h"
@@ -10,6 +10,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_EXPANDCPUMATHPASS
@@ -47,6 +48,23 @@ static Value expandCall(OpBuilder &builder, low::LibmOp op,
   return (value ? value : vmath::callLibrary(unit)).getValue();
 }
 
+/// LLVM's own expansion blends by the signs, which is slower unless it knows
+/// one of them.
+static bool isSlowExtremum(Operation *op, const CpuTarget &target) {
+  return isa<arith::MinimumFOp, arith::MaximumFOp>(op) && isInKernel(op) &&
+         llvm::Triple(target.triple).isX86() &&
+         llvm::none_of(op->getOperands(), [](Value operand) {
+           return matchPattern(operand, m_Constant());
+         });
+}
+
+static Value expandExtremum(OpBuilder &builder, Operation *op) {
+  ArithEmitter arith(builder, op->getLoc(), op->getResult(0).getType());
+  auto function = isa<arith::MinimumFOp>(op) ? vmath::minimum : vmath::maximum;
+  return function(arith.wrap(op->getOperand(0)), arith.wrap(op->getOperand(1)))
+      .getValue();
+}
+
 namespace {
 struct ExpandCpuMath : cwise::impl::ExpandCpuMathPassBase<ExpandCpuMath> {
   using Base::Base;
@@ -63,6 +81,8 @@ struct ExpandCpuMath : cwise::impl::ExpandCpuMathPassBase<ExpandCpuMath> {
       rewriter.setInsertionPoint(op);
       if (auto call = dyn_cast<low::LibmOp>(op))
         rewriter.replaceOp(op, expandCall(rewriter, call, *target));
+      else if (isSlowExtremum(op, *target))
+        rewriter.replaceOp(op, expandExtremum(rewriter, op));
     });
   }
 };

@@ -24,11 +24,7 @@ Expr vmath::erf(VectorUnit &unit, Expr x) {
   SmallVector<Expr> piece =
       isShort ? unit.lookupShort(unit[kErfShortPieces], k.bits)
               : unit.lookup(unit[kErfPieces], k.bits);
-  // Only the first piece has a c below t. It is t + t Q(t), in which the errors
-  // of Q weigh little.
-  Expr first = atLeast(t, piece[0]);
-  return flipSign(fma(polynomial(t, ArrayRef(piece).drop_front()), t, first),
-                  x);
+  return flipSign(oddPiece(t, piece), x);
 }
 
 /// erfc(x) = e^(-x^2 + c + Q(x - centre)) for x >= 0, with four pieces to each

@@ -111,7 +111,19 @@ Expr vmath::cosh(VectorUnit &unit, Expr x) {
   return half + 0.25 / half;
 }
 
+/// A polynomial on each piece, with four to each doubling of |x| * scale + 2.
+static Expr tanhByPieces(VectorUnit &unit, Expr x) {
+  // By here, tanh has rounded to 1.
+  Expr a = atMost(abs(x), 9.125);
+  Expr index = topBits(fma(a, unit[kTanhScale][0], 2), 2);
+  SmallVector<Expr> piece = unit.lookup(unit[kTanhPieces], index);
+  return flipSign(oddPiece(a - piece[0], ArrayRef(piece).drop_front()), x);
+}
+
 Expr vmath::tanh(VectorUnit &unit, Expr x) {
+  // In f64, pieces would take as long as the exponential.
+  if (unit.hasQuickTables() && x.getType().isF32())
+    return tanhByPieces(unit, x);
   Expr a = atMost(abs(x), 20);
   Expr far = 1 - 2 / (expInRange(unit, a + a) + 1);
   return oddNearZero(unit, x, kTanhLimit, kTanhSeries, far);

@@ -35,6 +35,11 @@ Expr sinh(VectorUnit &unit, Expr x);
 Expr cosh(VectorUnit &unit, Expr x);
 Expr tanh(VectorUnit &unit, Expr x);
 
+// Extrema.cpp
+
+Expr minimum(Expr x, Expr y);
+Expr maximum(Expr x, Expr y);
+
 // Logarithm.cpp
 
 Expr log(VectorUnit &unit, Expr x);

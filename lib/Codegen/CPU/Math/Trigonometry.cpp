@@ -129,8 +129,23 @@ static Expr angle(VectorUnit &unit, Expr up, Expr across, Expr isLeft) {
   return fma(eighths, unit[kQuarterPi][0], t + tail);
 }
 
+/// atan(a) = atan(c) + atan((a - c) / (1 + a c)), with a c for each of four
+/// pieces to each doubling of a * scale + 2. The last has no end.
+static Expr atanByPieces(VectorUnit &unit, Expr a) {
+  Expr index = topBits(atMost(fma(a, unit[kAtanScale][0], 2), 31), 2);
+  SmallVector<Expr> piece = unit.lookup(unit[kAtanPieces], index);
+  a = atMost(a, 0x1p60);
+  Expr t = (a - piece[0]) / fma(a, piece[0], 1);
+  Expr square = t * t;
+  Expr cube = t * square;
+  return piece[1] + fma(cube, polynomial(square, unit[kAtanShortSeries]), t);
+}
+
 Expr vmath::atan(VectorUnit &unit, Expr x) {
-  return copysign(angle(unit, abs(x), x.like(1), {}), x);
+  Expr a = abs(x);
+  return flipSign(unit.hasQuickTables() ? atanByPieces(unit, a)
+                                        : angle(unit, a, x.like(1), {}),
+                  x);
 }
 
 Expr vmath::atan2(VectorUnit &unit, Expr y, Expr x) {

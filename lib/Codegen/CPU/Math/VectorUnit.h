@@ -99,6 +99,13 @@ Expr polynomial(Expr x, ArrayRef<double> coefficients);
 inline Expr atMost(Expr x, Term limit) { return select(x > limit, limit, x); }
 inline Expr atLeast(Expr x, Term limit) { return select(x < limit, limit, x); }
 
+/// An odd function on a piece, as c + t Q(t). The first piece has a c of 0 and
+/// is t + t Q(t), in which the errors of Q weigh little. Other c exceed t.
+inline Expr oddPiece(Expr t, ArrayRef<Expr> coefficients) {
+  Expr first = atLeast(t, coefficients[0]);
+  return fma(polynomial(t, coefficients.drop_front()), t, first);
+}
+
 /// x, negated where the top bit of `sign` is set.
 Expr flipSign(Expr x, Expr sign);
 /// The bits of x from the top `count` of its fraction upwards.
