@@ -1,8 +1,9 @@
-// A step of a costly body takes a cache line of the widest operand, but at most four registers.
+// A step of a costly body takes a cache line of the widest operand or two registers, whichever is more,
+// but computes in at most four.
 
 // RUN: cwise-opt %s --cwise-map-to-cpu=arch=x86-64-v2 | FileCheck %s -D#LANES=8
 // RUN: cwise-opt %s --cwise-map-to-cpu=arch=x86-64-v3 | FileCheck %s -D#LANES=16
-// RUN: cwise-opt %s --cwise-map-to-cpu=arch=x86-64-v4 | FileCheck %s -D#LANES=16
+// RUN: cwise-opt %s --cwise-map-to-cpu=arch=x86-64-v4 | FileCheck %s -D#LANES=32
 // RUN: cwise-opt %s --cwise-map-to-cpu=arch=aarch64 | FileCheck %s -D#LANES=8
 
 // CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xi8>

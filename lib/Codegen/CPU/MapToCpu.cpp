@@ -33,9 +33,11 @@ static bool isCheap(low::KernelOp kernel) {
 }
 
 /// A step takes a cache line of the widest operand, or two if it is cheap.
-/// Where that is several registers, they hide each other's latency.
+/// Several registers hide each other's latency, so it takes two of those at
+/// least, unless the body is long enough to do that by itself.
 static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
   constexpr int64_t kMaxRegisters = 4;
+  constexpr int64_t kLongCost = 128;
   unsigned stored = 1;
   for (Type type : kernel.getElementTypes())
     stored = std::max(stored, getStorageBytes(type));
@@ -44,9 +46,11 @@ static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
     for (Type type : op->getResultTypes())
       computed = std::max(computed, getStorageBytes(type));
   });
-  return std::min<int64_t>(
-      (isCheap(kernel) ? cwrt::kMaxStepBytes : cwrt::kLineBytes) / stored,
-      kMaxRegisters * target.vectorBytes / computed);
+  unsigned bytes = isCheap(kernel) ? cwrt::kMaxStepBytes : cwrt::kLineBytes;
+  if (estimateCost(kernel.getBody()) < kLongCost)
+    bytes = std::max(bytes, 2 * target.vectorBytes);
+  return std::min<int64_t>(bytes / stored,
+                           kMaxRegisters * target.vectorBytes / computed);
 }
 
 /// Shuffles take a second copy of the loop, since their branches would slow the
@@ -282,10 +286,12 @@ private:
   }
 
   void prefetch(Value address, Type element) {
+    // Further ahead, several inputs get in each other's way.
+    int64_t ahead =
+        (llvm::count(prefetches, true) > 1 ? 1 : 2) * kPrefetchBytes;
     for (int64_t line = 0; line < lanes * getStorageBytes(element);
          line += cwrt::kLineBytes)
-      LLVM::Prefetch::create(builder,
-                             advance(address, constant(kPrefetchBytes + line)),
+      LLVM::Prefetch::create(builder, advance(address, constant(ahead + line)),
                              /*rw=*/0, /*hint=*/3, /*cache=*/1);
   }
 
