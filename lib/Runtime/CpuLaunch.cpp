@@ -87,7 +87,7 @@ private:
   void cut(int axis, int64_t wanted) {
     int64_t step = getTile(axis);
     // Rows may be shared out more finely than they are tiled.
-    if (axis == 1 && tiling.byRows && reductions.empty())
+    if (axis == 1 && tiling.byRows && !tiling.stagesRows && reductions.empty())
       step = 1;
     else if (axis == tiling.rank - 1 && tiling.pattern)
       step = tiling.pattern->getPeriod();

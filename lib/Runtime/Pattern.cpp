@@ -36,6 +36,11 @@ static std::vector<int64_t> listOffsets(Box box, const Operand &operand) {
 /// Empty if some register's elements lie further apart than a window.
 static std::vector<char> makeShuffles(Box box, const Operand &operand) {
   Window window = operand.type.window;
+  // Told quickly: a register holds the end and the start of a repeated row.
+  int64_t rowBytes = box[0] * operand.bytes;
+  if (operand.strides[0] != 0 && operand.strides[1] == 0 &&
+      rowBytes > window.bytes && rowBytes % window.bytes != 0)
+    return {};
   std::vector<int64_t> offsets = listOffsets(box, operand);
   // No window may reach past the elements of the box.
   auto [first, last] = std::ranges::minmax(offsets);

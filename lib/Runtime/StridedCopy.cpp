@@ -56,17 +56,69 @@ void copyRun(Run run, char *__restrict to, const char *__restrict from) {
     copy(run.to, run.from);
 }
 
+constexpr int64_t kRegister = 16;
+using Register = std::array<char, kRegister>;
+
+/// Transposes a square with a register for each row, by interleaving them.
+template <typename Element, size_t... Lanes>
+void transposeSquare(char *to, int64_t toStride, const char *from,
+                     int64_t fromStride, std::index_sequence<Lanes...>) {
+  using Row [[gnu::vector_size(kRegister)]] = Element;
+  constexpr size_t kSide = sizeof...(Lanes);
+  Row rows[kSide];
+  (std::memcpy(&rows[Lanes], from + int64_t(Lanes) * fromStride, kRegister),
+   ...);
+  for (size_t done = 1; done < kSide; done *= 2) {
+    auto interleave = [&]<size_t Index>() {
+      return __builtin_shufflevector(rows[Index / 2], rows[(Index + kSide) / 2],
+                                     (Index % 2 * kSide + Lanes) / 2 +
+                                         Lanes % 2 * kSide...);
+    };
+    Row next[] = {interleave.template operator()<Lanes>()...};
+    std::ranges::copy(next, rows);
+  }
+  (std::memcpy(to + int64_t(Lanes) * toStride, &rows[Lanes], kRegister), ...);
+}
+
+/// Copies a plane whose target is dense along `inner`, and its source along
+/// `outer`. The last squares overlap the ones before.
+template <typename Element>
+void transposePlane(Run inner, Run outer, char *to, const char *from) {
+  constexpr int64_t kSide = kRegister / sizeof(Element);
+  constexpr int64_t kAhead = 16;
+  for (int64_t first = 0; first < inner.count; first += kSide) {
+    int64_t column = std::min(first, inner.count - kSide);
+    // No prefetcher foresees a run that is so far from the last.
+    for (int64_t ahead = first + kAhead;
+         ahead < std::min(first + kAhead + kSide, inner.count); ++ahead)
+      for (int64_t line = 0; line < outer.count * outer.from + kLineBytes - 1;
+           line += kLineBytes)
+        __builtin_prefetch(from + ahead * inner.from + line);
+    for (int64_t top = 0; top < outer.count; top += kSide) {
+      int64_t row = std::min(top, outer.count - kSide);
+      transposeSquare<Element>(to + column * inner.to + row * outer.to,
+                               outer.to,
+                               from + column * inner.from + row * outer.from,
+                               inner.from, std::make_index_sequence<kSide>());
+    }
+  }
+}
+
 template <typename Element>
 void copyPlane(Run inner, Run outer, char *to, const char *from) {
+  constexpr int64_t kBytes = sizeof(Element);
   constexpr int64_t kShortRun = 8;
+  if (std::min(inner.count, outer.count) * kBytes >= kRegister) {
+    if (inner.to == kBytes && outer.from == kBytes)
+      return transposePlane<Element>(inner, outer, to, from);
+    if (outer.to == kBytes && inner.from == kBytes)
+      return transposePlane<Element>(outer, inner, to, from);
+  }
   if (inner.count < kShortRun && inner.count < outer.count)
     std::swap(inner, outer);
   for (int64_t row = 0; row < outer.count; ++row)
     copyRun<Element>(inner, to + row * outer.to, from + row * outer.from);
 }
-
-constexpr int64_t kRegister = 16;
-using Register = std::array<char, kRegister>;
 
 /// Each of `count` dense elements, `Times` times. This becomes shuffles.
 template <typename Element, int Times>

@@ -137,6 +137,9 @@ void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
         cursor.reducer->resetPartials(cursor.scratch, countElements(box));
         streams[partial] = stream;
       }
+    } else if (stream.stride != 0 && stream.stride != cursor.bytes) {
+      stream = {stage(cursor, std::array{length, rows}), cursor.bytes,
+                length * cursor.bytes};
     }
     partial += cursor.reducer != nullptr;
   }

@@ -16,6 +16,8 @@ struct Tiling {
   /// pattern, each tile is one flat run, and operands that are not dense along
   /// it go through scratch.
   bool byRows;
+  /// Whether some of those rows are first copied from a transposed input.
+  bool stagesRows = false;
   std::optional<Pattern> pattern;
   /// Whether outputs are stored past the caches, where they are aligned.
   bool isUncached;

@@ -22,6 +22,8 @@ static constexpr int64_t kSmallPlane = 2048;
 static constexpr int64_t kTinyPlane = 128;
 /// A line's worth of rows, so that a transposed operand uses all it fetches.
 static constexpr int64_t kTransposedRows = 32;
+/// Of all operands. Long rows let the prefetchers follow those that are dense.
+static constexpr int64_t kStagedTileBytes = 384 << 10;
 
 /// From this many bytes on, a row is worth a separate start at a whole line.
 static constexpr int64_t kMinPeeledBytes = 8192;
@@ -91,6 +93,24 @@ Tiling::Tiling(Plan &plan) {
     scratchElements = countElements(box);
     extents[rank - 1] *=
         accumulates ? kMaxTerms : ceilDiv(kRowElements, scratchElements);
+    return;
+  }
+
+  stagesRows = isTransposed && !accumulates &&
+               length >= kMinRowVectors * lanes &&
+               std::ranges::all_of(plan.outputs(), [](const Operand &output) {
+                 return output.strides[0] == output.bytes;
+               });
+  if (stagesRows) {
+    int64_t bytes = 0;
+    for (const Operand &operand : plan.operands)
+      bytes += operand.bytes;
+    byRows = true;
+    rank = 2;
+    extents[1] = std::min(plan.extents[1], kTransposedRows);
+    extents[0] = std::min(
+        length, roundUp(ceilDiv(kStagedTileBytes, bytes * extents[1]), lanes));
+    scratchElements = roundUp(extents[0] * extents[1], lanes);
     return;
   }
 

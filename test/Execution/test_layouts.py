@@ -89,6 +89,16 @@ def test_fortran_order(target, orders, style):
     p.check(target, *results, p.op("neg", p.arguments[0]), p.arguments[1])
 
 
+@pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
+def test_transposed_operand_with_long_rows(cpu, element):
+    p = Program("dynamic")
+    results = []
+    for shape in [(2, 1031), (3, 1031), (17, 515), (67, 4099), (1031, 517), (3, 35, 521)]:
+        x, y, z = (random(p, shape, element, order) for order in "CFF")
+        results += [combine(p, x, y), combine(p, y, z), combine(p, combine(p, x, y), z)]
+    p.check(cpu, *results)
+
+
 @both_styles
 @pytest.mark.parametrize("element", ["i1", "ui8", "f16", "f32", "f64"])
 def test_views(target, element, style):
