@@ -152,6 +152,21 @@ static nb::object makeArray(PyTypeObject *type, const CwiseTensor &tensor,
   return array;
 }
 
+/// A store past the caches holds up loads from just behind it in any page,
+/// which can triple a launch's time. Returns a start that spares the arguments.
+static size_t choosePlaceInPage(std::span<const CwiseTensor> arguments) {
+  constexpr size_t kPage = 4096;
+  constexpr size_t kReach = 512;
+  for (size_t place = 0; place < kPage; place += kReach)
+    if (std::ranges::none_of(arguments, [&](const CwiseTensor &argument) {
+          return (place - 1 - reinterpret_cast<uintptr_t>(argument.data)) %
+                     kPage <
+                 kReach;
+        }))
+      return place;
+  return 0;
+}
+
 nb::object python::allocate(const CwiseTensor &result,
                             std::span<const CwiseTensor> arguments) {
   PerAxis strides;
@@ -162,10 +177,12 @@ nb::object python::allocate(const CwiseTensor &result,
     return makeArray(&PyArray_Type, result, model ? strides.data() : nullptr,
                      nullptr, {});
   void *data = nullptr;
-  check(cwiseAllocate(CWISE_HOST, bytes, &data));
+  size_t place = choosePlaceInPage(arguments);
+  check(cwiseAllocate(CWISE_HOST, place + bytes, &data));
   nb::capsule owner(data,
                     [](void *block) noexcept { cwiseFree(CWISE_HOST, block); });
-  return makeArray(&PyArray_Type, result, strides.data(), data, owner);
+  return makeArray(&PyArray_Type, result, strides.data(),
+                   static_cast<char *>(data) + place, owner);
 }
 
 nb::object python::fromDlpack(const nb::capsule &capsule,

@@ -178,3 +178,22 @@ def test_a_large_result_outlives_its_function_and_the_pool():
     cwise.release_memory()
     axpy(np.ones(100_000), 1)
     assert (view == 1).all()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32, np.float64])
+def test_update_by_a_transposed_array(dtype):
+    def update(x, y):
+        x += y.T[::-1]
+        x -= y.T[:, ::-1]
+
+    check(update, *(uniform(*shape, high=99, dtype=dtype) for shape in [(67, 1031), (1031, 67)]))
+
+
+@pytest.mark.parametrize("offset", [0, 16, 3600, 4080])
+def test_large_result_starts_clear_of_its_argument(offset):
+    memory = np.ones(1 << 20, np.uint8)
+    x = memory[(offset - memory.ctypes.data) % 4096 :]
+    result = cwise.jit(lambda x: x + x)(x)
+    assert result.ctypes.data % 64 == 0
+    assert (result == 2).all()
+    assert not 0 < (result.ctypes.data - x.ctypes.data) % 4096 <= 512
