@@ -5,7 +5,7 @@ import math
 import multiprocessing
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,9 @@ class Course:
         read = sum(x.nbytes for x in arrays)
         return cls(case.name, save("input", arrays), save("expected", expected), read, written)
 
+    def load(self) -> list[np.ndarray]:
+        return [np.load(path).view(BY_NAME[self.name].inputs[0].dtype) for path in self.inputs]
+
     def check(self, results: Iterable[np.ndarray]) -> None:
         expected = [np.load(path, mmap_mode="r") for path in self.expected]
         if expected:
@@ -66,9 +69,7 @@ def _read_status(field: str) -> int:
 def _enter(contender: str, course: Course, target: str) -> float | None:
     global _entry
     _entry = None
-    case = BY_NAME[course.name]
-    arrays = [np.load(path).view(case.inputs[0].dtype) for path in course.inputs]
-    _entry = entry = CONTENDERS[contender](case, arrays, target)
+    _entry = entry = CONTENDERS[contender](BY_NAME[course.name], course.load(), target)
     if not entry:
         return None
     results: list[Any] = []
@@ -84,17 +85,41 @@ def _enter(contender: str, course: Course, target: str) -> float | None:
     return elapsed
 
 
-def _sample(total_ms: float) -> list[float]:
-    assert _entry
+def _warm_up(entry: Entry) -> int:
+    """Returns the number of calls in a batch."""
     start, calls = time.perf_counter(), 0
     while (elapsed := (time.perf_counter() - start) * 1e3) < WARM_UP_MS:
-        _entry.timer(_entry.call, 1)
+        entry.timer(entry.call, 1)
         calls += 1
-    batch = math.ceil(BATCH_MS * calls / elapsed)
+    return math.ceil(BATCH_MS * calls / elapsed)
+
+
+def _sample(total_ms: float) -> list[float]:
+    assert _entry
+    batch = _warm_up(_entry)
     batches: list[float] = []
     while sum(batches) < total_ms:
         batches.append(_entry.timer(_entry.call, batch))
     return [ms / batch for ms in batches]
+
+
+def _alternate(
+    contenders: Sequence[str], course: Course, total_ms: float
+) -> dict[str, list[float]]:
+    arrays = course.load()
+    entries = {
+        name: entry
+        for name in contenders
+        if (entry := CONTENDERS[name](BY_NAME[course.name], arrays, "cpu"))
+    }
+    for entry in entries.values():
+        course.check(reference.as_list(entry.call()))
+    batch = max(map(_warm_up, entries.values()), default=0)
+    samples: dict[str, list[float]] = {name: [] for name in entries}
+    while entries and batch * sum(map(sum, samples.values())) < total_ms * len(entries):
+        for name, entry in entries.items():
+            samples[name].append(entry.timer(entry.call, batch) / batch)
+    return samples
 
 
 def _measure_growth() -> int:
@@ -124,6 +149,12 @@ class Lane(ProcessPoolExecutor):
     def sample(self, total_ms: float) -> list[float]:
         """The milliseconds of warm calls."""
         return self._ask(_sample, total_ms)
+
+    def alternate(
+        self, contenders: Sequence[str], course: Course, total_ms: float
+    ) -> dict[str, list[float]]:
+        """As `sample`, for forms of cwise that take turns in this process, batch by batch."""
+        return self._ask(_alternate, contenders, course, total_ms)
 
     def measure_growth(self) -> int:
         """The peak bytes that a call of cwise takes, its results included."""

@@ -25,6 +25,8 @@ ROUNDS = 7
 TURN_MS = 30
 # Long enough for the threads of the last contender to stop spinning.
 PAUSE_SECONDS = 0.05
+# These differ by less than the machine does from one turn to the next.
+PAIRED = ("static", "dynamic")
 SWEPT_SIZES = [10**power for power in range(1, 9)]
 STARTED_CASES = ("tiny", "bias_gelu", "haversine")
 # Cases with so little arithmetic that memory sets their pace.
@@ -43,7 +45,12 @@ def time_streaming(course: Course) -> list[float]:
 
 
 def race(
-    case: Case, size: int, lanes: Sequence[Lane], folder: Path, rounds: int = ROUNDS
+    case: Case,
+    size: int,
+    lanes: Sequence[Lane],
+    folder: Path,
+    rounds: int = ROUNDS,
+    paired: Sequence[str] = (),
 ) -> report.Heat:
     course = Course.lay_out(case, size, folder)
     heat = report.Heat(case.name, size, course.read_bytes, course.written_bytes)
@@ -60,6 +67,8 @@ def race(
         if case.name in STREAMED_CASES:
             time.sleep(PAUSE_SECONDS)
             samples.setdefault(report.LIMIT, []).extend(time_streaming(course))
+    time.sleep(PAUSE_SECONDS)
+    samples |= lanes[0].alternate(paired, course, rounds * TURN_MS) if paired else {}
     heat.ms = {name: statistics.median(times) for name, times in samples.items()}
     heat.peak_bytes = lanes[0].measure_growth()
     show(f"{case.name}, {size}: " + ", ".join(f"{n} {ms:.3g}" for n, ms in heat.ms.items()))
@@ -104,10 +113,14 @@ def main() -> None:
         folder = Path(name)
         os.environ["CWISE_CACHE_DIR"] = name
         with contextlib.ExitStack() as stack:
-            lanes = [stack.enter_context(Lane(name)) for name in ("cwise", *options.rivals)]
+            paired = [name for name in options.rivals if name in PAIRED]
+            apart = [name for name in ("cwise", *options.rivals) if name not in PAIRED]
+            lanes = [stack.enter_context(Lane(name)) for name in apart]
             if "cases" in options.parts:
                 chosen = [BY_NAME[name] for name in options.cases]
-                results.heats = [race(case, case.size, lanes, folder) for case in chosen]
+                results.heats = [
+                    race(case, case.size, lanes, folder, paired=paired) for case in chosen
+                ]
         if "sweep" in options.parts:
             with Lane("cwise") as ours, Lane("NumPy") as theirs:
                 for case in SWEPT_CASES:
