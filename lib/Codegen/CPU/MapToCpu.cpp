@@ -37,7 +37,7 @@ static bool isCheap(low::KernelOp kernel) {
 /// least, unless the body is long enough to do that by itself.
 static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
   constexpr int64_t kMaxRegisters = 4;
-  constexpr int64_t kLongCost = 128;
+  constexpr int64_t kLongCost = 256;
   unsigned stored = 1;
   for (Type type : kernel.getElementTypes())
     stored = std::max(stored, getStorageBytes(type));
