@@ -25,20 +25,26 @@ static void appendType(SmallVectorImpl<int64_t> &words, MemRefType type,
     words.push_back(ShapedType::isDynamic(size) ? -1 : size);
 }
 
-/// Whether nothing but launches touches elements, so that which launches a call
-/// makes depends on the layouts of its tensors alone.
-static bool leavesElementsToLaunches(Operation *function) {
-  auto visit = [&](Operation *op) {
-    bool isBlind =
-        op == function || op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-        isMemoryEffectFree(op) ||
-        isa<cf::AssertOp, low::EnterOp, low::LaunchOp, low::RequireOp,
-            low::ResultOp, memref::AllocOp, memref::DeallocOp>(op);
-    return isBlind && !isa<memref::ExtractAlignedPointerAsIndexOp>(op)
-               ? WalkResult::advance()
-               : WalkResult::interrupt();
-  };
-  return !function->walk(visit).wasInterrupted();
+static cwrt::HostAccess getHostAccess(Operation *op, low::EnterOp enter) {
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    for (int32_t index : enter.getScalars())
+      if (load.getMemref() == enter.getResult(index))
+        return cwrt::HostAccess::ScalarArguments;
+  bool isBlind = op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+                 isMemoryEffectFree(op) ||
+                 isa<cf::AssertOp, low::EnterOp, low::LaunchOp, low::RequireOp,
+                     low::ResultOp, memref::AllocOp, memref::DeallocOp>(op);
+  // An address would tell one call from another as an element does.
+  return isBlind && !isa<memref::ExtractAlignedPointerAsIndexOp>(op)
+             ? cwrt::HostAccess::None
+             : cwrt::HostAccess::Any;
+}
+
+static cwrt::HostAccess findHostAccess(low::EnterOp enter) {
+  auto most = cwrt::HostAccess::None;
+  enter->getParentRegion()->walk(
+      [&](Operation *op) { most = std::max(most, getHostAccess(op, enter)); });
+  return most;
 }
 
 namespace {
@@ -88,10 +94,9 @@ private:
 /// The lowering of each op. `in` holds its operands as LLVM values.
 struct Lowering {
   void lower(low::EnterOp op, low::EnterOpAdaptor) {
-    SmallVector<int64_t> signature{
-        static_cast<int64_t>(runtime.target), op.getNumResults(),
-        op.getResultCount(),
-        leavesElementsToLaunches(op->getParentOfType<FunctionOpInterface>())};
+    SmallVector<int64_t> signature{static_cast<int64_t>(runtime.target),
+                                   op.getNumResults(), op.getResultCount(),
+                                   static_cast<int64_t>(findHostAccess(op))};
     SmallVector<int64_t> starts{0};
     for (auto [index, type] : llvm::enumerate(op.getResultTypes())) {
       appendType(

@@ -2,6 +2,7 @@
 add_library(CwiseRuntime SHARED
   Builtins.cpp
   Call.cpp
+  Chain.cpp
   CpuLaunch.cpp
   Cuda.cpp
   Emulator.cpp

@@ -45,7 +45,7 @@ static void view(const CwiseTensor &tensor, Buffer &buffer) {
 
 Call::~Call() {
   while (!owned.empty())
-    free(owned.begin()->first);
+    release(owned.begin()->first);
 }
 
 char *Call::take(bool onDevice, size_t bytes) {
@@ -55,19 +55,38 @@ char *Call::take(bool onDevice, size_t bytes) {
           manner.recording ? manner.recording->allocate(bytes) : nullptr)
     return kept;
   char *data = onDevice ? device->allocate(bytes) : allocateHost(bytes);
-  owned.emplace(data, onDevice);
+  owned.emplace(data, Block{onDevice, bytes});
   return data;
 }
 
-void Call::free(void *allocated) {
+void Call::release(void *allocated) {
   auto entry = owned.find(allocated);
-  if (entry == owned.end())
-    return;
-  if (entry->second)
+  if (entry->second.onDevice)
     device->free(allocated);
   else
     freeHost(allocated);
   owned.erase(entry);
+}
+
+void Call::runChain() {
+  chain.run();
+  for (void *allocated : freed)
+    release(allocated);
+  freed.clear();
+}
+
+void Call::free(void *allocated) {
+  // Beyond this, buffers that linger would raise the peak.
+  constexpr size_t kMaxLingering = 16;
+  constexpr size_t kMaxLingeringBytes = 512 << 10;
+  auto entry = owned.find(allocated);
+  if (entry == owned.end())
+    return;
+  if (chain.isEmpty())
+    return release(allocated);
+  freed.push_back(allocated);
+  if (entry->second.bytes > kMaxLingeringBytes || freed.size() > kMaxLingering)
+    runChain();
 }
 
 void Call::allocate(bool onDevice, int64_t elementBytes, int64_t rank,
@@ -130,7 +149,10 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
                   " results, but the call has ", request.argumentCount, " and ",
                   request.resultCount);
 
-  if (manner.recording && (target != Target::Cpu || signature[3] == 0))
+  auto access = target == Target::Cpu ? static_cast<HostAccess>(signature[3])
+                                      : HostAccess::Any;
+  mayDefer = access != HostAccess::Any && !manner.isQuery;
+  if (manner.recording && access != HostAccess::None)
     manner.recording->spoil();
 
   for (const CwiseTensor &tensor :
@@ -242,12 +264,15 @@ void Call::launch(const Kernel &kernel, const int64_t *axes,
     manner.recording->add(plan, request);
   if (device)
     launchOnDevice(plan, *device);
-  else
+  else if (!mayDefer || !chain.defer(plan))
     launchOnCpu(plan);
+  else if (manner.recording)
+    manner.recording->spoil();
   spare = std::move(plan.operands);
 }
 
 void Call::finish() {
+  chain.run();
   for (auto [tensor, data, onDevice] : staged) {
     int64_t elementBytes = tensor->typeBits / 8;
     PerAxis dense;

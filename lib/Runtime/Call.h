@@ -3,6 +3,7 @@
 #ifndef CWISE_LIB_RUNTIME_CALL_H
 #define CWISE_LIB_RUNTIME_CALL_H
 
+#include "Chain.h"
 #include "Device.h"
 #include "Recording.h"
 
@@ -41,10 +42,15 @@ public:
   bool isAnswered() const {
     return manner.isQuery && resultsMet == request.resultCount;
   }
-  /// Copies out the results that were computed elsewhere.
+  /// Runs what waits, and copies out the results that were computed elsewhere.
   void finish();
 
 private:
+  /// A live buffer.
+  struct Block {
+    bool onDevice;
+    size_t bytes;
+  };
   /// A result that is computed in a dense buffer of ours.
   struct Staged {
     const CwiseTensor *tensor;
@@ -55,6 +61,8 @@ private:
   /// A query on a GPU needs no elements, and so no device.
   bool skipsDevice() const { return manner.isQuery && target != Target::Cpu; }
   char *take(bool onDevice, size_t bytes);
+  void release(void *allocated);
+  void runChain();
   void bindArgument(int index, const TypeHeader &type, Buffer &buffer);
   bool isResident(const CwiseTensor &tensor, const TypeHeader &type,
                   const char *role, int64_t index) const;
@@ -67,8 +75,12 @@ private:
   int ordinal = 0;
   int resultsMet = 0;
   std::unique_ptr<Device> device;
-  /// Each live buffer, and whether it is on the device.
-  std::unordered_map<void *, bool> owned;
+  std::unordered_map<void *, Block> owned;
+  /// Whether launches may wait, since the function would not notice.
+  bool mayDefer = false;
+  Chain chain;
+  /// Buffers that were freed while launches waited.
+  std::vector<void *> freed;
   std::vector<Staged> staged;
 };
 

@@ -183,7 +183,9 @@ void cwise_rt_allocate(int64_t onDevice, int64_t elementBytes, int64_t rank,
   });
 }
 
-void cwise_rt_free(void *allocated) { getCall().free(allocated); }
+void cwise_rt_free(void *allocated) {
+  serve([&](Call &call) { call.free(allocated); });
+}
 
 void *cwise_rt_upload(const void *host, int64_t bytes) {
   void *copy = nullptr;

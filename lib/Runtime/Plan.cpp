@@ -40,6 +40,13 @@ Plan::Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
   }
 }
 
+double Plan::countBytes(const Operand &operand, int axes) const {
+  auto bytes = double(operand.bytes);
+  for (int axis = 0; axis < axes; ++axis)
+    bytes *= operand.strides[axis] != 0 ? double(extents[axis]) : 1;
+  return bytes;
+}
+
 bool Plan::accumulates(const Operand &operand) const {
   for (int axis = 0; axis < rank; ++axis)
     if (operand.isReduced() && operand.strides[axis] == 0 && extents[axis] > 1)
@@ -70,6 +77,16 @@ void Plan::moveAxis(int from, int to) {
   extents[to] = extents[from];
   for (Operand &operand : operands)
     operand.strides[to] = operand.strides[from];
+}
+
+Plan Plan::takeRows(int64_t first, int64_t rows) const {
+  Plan part = *this;
+  part.count = count / extents[rank - 1] * rows;
+  part.extents[rank - 1] = rows;
+  for (Operand &operand : part.operands)
+    operand.data += first * operand.strides[rank - 1];
+  part.simplify();
+  return part;
 }
 
 void Plan::keepAxesOf(const Operand &output) {

@@ -53,6 +53,11 @@ struct Plan {
   std::span<Operand> outputs() {
     return std::span(operands).last(header.outputs);
   }
+  std::span<const Operand> outputs() const {
+    return std::span(operands).last(header.outputs);
+  }
+  /// Of the distinct elements of `operand` along the innermost `axes`.
+  double countBytes(const Operand &operand, int axes) const;
   /// Whether `operand` is an output that several points are combined into.
   bool accumulates(const Operand &operand) const;
   /// Whether an output is also an input, so that no point may be run twice.
@@ -65,6 +70,8 @@ struct Plan {
   }
   /// Reorders and merges the axes, of which none may be empty.
   void simplify();
+  /// Some steps of the outermost axis, simplified.
+  Plan takeRows(int64_t first, int64_t rows) const;
   /// Leaves only the axes along which `output` has elements of its own.
   void keepAxesOf(const Operand &output);
 
@@ -80,6 +87,18 @@ struct Plan {
 private:
   bool belongsInside(int axis, int other) const;
   void moveAxis(int from, int to);
+};
+
+/// A plan that outlasts the frame of the code that launched it.
+struct KeptPlan : Plan {
+  explicit KeptPlan(const Plan &plan)
+      : Plan(plan), words(uniforms, uniforms + header.uniforms) {
+    uniforms = words.data();
+  }
+  KeptPlan(KeptPlan &&) = default;
+
+private:
+  std::vector<int64_t> words;
 };
 
 void launchOnCpu(Plan &plan);

@@ -21,7 +21,7 @@ void CwiseRecording::add(const Plan &plan, const CwiseCall &call) {
   isSpoilt |= steps.size() == kMaxSteps;
   if (isSpoilt)
     return;
-  Step step{plan, {plan.uniforms, plan.uniforms + plan.header.uniforms}, {}};
+  Step step{KeptPlan(plan), {}};
   size_t count = call.argumentCount + call.resultCount;
   for (size_t tensor = 0; tensor < count; ++tensor) {
     const CwiseTensor &given = tensor < size_t(call.argumentCount)
@@ -36,8 +36,7 @@ void CwiseRecording::add(const Plan &plan, const CwiseCall &call) {
 }
 
 void CwiseRecording::replay(void *const *data) {
-  for (auto &[plan, uniforms, links] : steps) {
-    plan.uniforms = uniforms.data();
+  for (auto &[plan, links] : steps) {
     for (auto [operand, tensor, offset] : links)
       plan.operands[operand].data = static_cast<char *>(data[tensor]) + offset;
     launchOnCpu(plan);

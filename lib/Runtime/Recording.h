@@ -30,8 +30,7 @@ private:
     ptrdiff_t offset;
   };
   struct Step {
-    cwrt::Plan plan;
-    std::vector<int64_t> uniforms;
+    cwrt::KeptPlan plan;
     std::vector<Link> links;
   };
 

@@ -49,19 +49,25 @@ void cwrt::setThreadCount(int count) {
 
 void cwrt::parallelFor(int64_t count,
                        const std::function<void(int64_t)> &task) {
+  static thread_local bool isInTask = false;
   Pool &pool = getPool();
-  std::unique_lock lock(pool.mutex, std::try_to_lock);
+  std::unique_lock lock(pool.mutex, std::defer_lock);
+  if (!isInTask)
+    (void)lock.try_lock();
   if (lock && !pool.threads)
     pool.threads =
         pthreadpool_create(pool.requested ? pool.requested : countCores());
 
   std::atomic<bool> exhausted = false;
   auto guarded = [&](size_t index) noexcept {
+    bool wasInTask = std::exchange(isInTask, true);
     try {
       task(static_cast<int64_t>(index));
-    } catch (const std::bad_alloc &) {
+    } catch (const std::exception &) {
+      // A task fails only for want of memory.
       exhausted = true;
     }
+    isInTask = wasInTask;
   };
   pthreadpool_parallelize_1d(
       lock ? pool.threads : nullptr,

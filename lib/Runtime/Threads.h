@@ -12,7 +12,7 @@ namespace cwrt {
 void setThreadCount(int count);
 
 /// Runs `task` on 0 to `count` - 1, in any order. While another caller has the
-/// pool, the tasks run on this thread.
+/// pool, or within a task, they run on this thread.
 void parallelFor(int64_t count, const std::function<void(int64_t)> &task);
 
 /// Whether this thread is near the end of its stack.

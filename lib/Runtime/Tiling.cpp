@@ -42,12 +42,8 @@ static int64_t getUsableCacheBytes() {
 static bool shouldBypassCaches(Plan &plan) {
   auto countBytes = [&](std::span<Operand> operands) {
     double total = 0;
-    for (const Operand &operand : operands) {
-      auto bytes = double(operand.bytes);
-      for (int axis = 0; axis < plan.rank; ++axis)
-        bytes *= operand.strides[axis] != 0 ? double(plan.extents[axis]) : 1;
-      total += bytes;
-    }
+    for (const Operand &operand : operands)
+      total += plan.countBytes(operand, plan.rank);
     return total;
   };
   double read = countBytes(plan.inputs());

@@ -16,6 +16,8 @@
 namespace cwrt {
 
 enum class Target : int32_t { Cpu, Cuda, GpuEmu };
+/// The elements that a function reads or writes other than by its launches.
+enum class HostAccess : int32_t { None, ScalarArguments, Any };
 enum class Combine : int32_t { None, Sum, Min, Max };
 
 /// As MLIR lays out a memref. The sizes follow, and then the strides.
@@ -129,9 +131,9 @@ using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,
 
 extern "C" {
 
-/// `signature` holds the target, the numbers of arguments and results, whether
-/// the function leaves all elements to its launches, and the type of each
-/// argument. Fills `buffers` with one `Buffer` after another.
+/// `signature` holds the target, the numbers of arguments and results, the
+/// `HostAccess`, and the type of each argument. Fills `buffers` with one
+/// `Buffer` after another.
 CWISE_EXPORT void cwise_rt_enter(const int64_t *signature, int64_t *buffers);
 /// These two complete a `Buffer` whose sizes are set. After `type` come the
 /// arguments that the result may replace in place, and then -1.

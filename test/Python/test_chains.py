@@ -1,0 +1,81 @@
+"""Launches over the same rows of a large array run block by block, unless rows meet."""
+
+import numpy as np
+import pytest
+
+import cwise
+from support import assert_matches, check, uniform
+
+
+def whole_numbers(*shape):
+    """Their sums are exact, in any order."""
+    return np.floor(uniform(*shape, low=1, high=9, dtype=np.float32))
+
+
+def row_sums(x):
+    return x.sum(axis=-1, keepdims=True)
+
+
+def shares(x):
+    excess = x.max(axis=-1, keepdims=True) + 1 - x
+    return excess / row_sums(excess)
+
+
+def update(x):
+    x -= row_sums(x)
+
+
+def update_by_other_rows(x):
+    x[:] = x[::-1] - row_sums(x)
+
+
+def shift_rows(x):
+    x[1:] = x[:-1] - row_sums(x[:-1])
+
+
+FUNCTIONS = {
+    "shares": shares,
+    "scaled totals": lambda x: (x - row_sums(x) / x.shape[1]) * x[0],
+    "totals of other rows": lambda x: x - row_sums(x)[::-1],
+    "totals of the next rows": lambda x: x[:-1] - row_sums(x)[1:],
+    "total of the last row": lambda x: x - row_sums(x)[-1],
+    "totals along the columns": lambda x: x - x.sum(axis=1),
+    "transposed": lambda x: shares(x).T - row_sums(x),
+    "sums down the columns": lambda x: (x - x.max(axis=1, keepdims=True)).sum(axis=0),
+    "update": update,
+    "update by other rows": update_by_other_rows,
+    "shifted rows": shift_rows,
+}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_rows_that_meet_or_not(name):
+    check(FUNCTIONS[name], whole_numbers(1901, 1901))
+
+
+@pytest.mark.parametrize("shape", [(4097, 1024), (70_001, 65), (33, 41, 3001), (67, 60_001)])
+def test_shapes(shape):
+    check(shares, whole_numbers(*shape))
+    x = whole_numbers(*shape)[::-1, ..., 1:]
+    assert_matches(cwise.jit(shares)(x), shares(x))
+
+
+def test_more_launches_than_a_chain_holds():
+    def centre(x, step):
+        for _ in range(20):
+            x = x - x.max(axis=1, keepdims=True) + step
+        return x
+
+    check(centre, whole_numbers(4099, 1000), 3.0)
+
+
+def test_sums_keep_their_bits():
+    spread = cwise.jit(lambda x: row_sums((x - row_sums(x)) ** 2))
+    x = uniform(67, 60_001, dtype=np.float32)
+    first = spread(x)
+    try:
+        for threads in (1, 5):
+            cwise.set_threads(threads)
+            assert_matches(spread(x), first)
+    finally:
+        cwise.set_threads(None)
