@@ -63,6 +63,15 @@ static Expr saturate(Expr x, Type to) {
   // Powers of two, which unlike the largest integer every float holds exactly.
   double above = std::ldexp(1.0, static_cast<int>(width - isSigned));
   double lowest = isSigned ? -above : 0;
+  if (width < 32) {
+    // Here the float holds the largest too, and processors convert to i32.
+    Expr low = select(x > lowest, x, lowest);
+    if (isSigned)
+      low = select(isNan(x), 0, low);
+    return select(low < above - 1, low, above - 1)
+        .to(IntegerType::get(to.getContext(), 32))
+        .to(to);
+  }
   Expr inRange = select(x < above, max(x, lowest), 0).to(to);
   Expr highest = inRange.like(isSigned ? APInt::getSignedMaxValue(width)
                                        : APInt::getMaxValue(width));

@@ -38,10 +38,14 @@ static Expr assemble(VectorUnit &unit, const Rounded &n, Expr r,
   return unit.scale(product, shift == 0 ? n.value : n.value + shift);
 }
 
+/// e^r, for what a whole n leaves.
+static Expr sumLongSeries(VectorUnit &unit, Expr r) {
+  return fma(fma(polynomial(r, unit[kExpLongSeries]), r, 1), r, 1);
+}
+
 /// 2^n * e^r, for a whole n.
 static Expr assembleWithoutTable(VectorUnit &unit, const Rounded &n, Expr r) {
-  Expr slope = fma(polynomial(r, unit[kExpLongSeries]), r, 1);
-  return unit.scale(fma(slope, r, 1), n.value, /*fractionBits=*/0);
+  return unit.scale(sumLongSeries(unit, r), n.value, /*fractionBits=*/0);
 }
 
 /// e^x within 1.1 ULP, for |x| within the limit.
@@ -111,6 +115,15 @@ Expr vmath::cosh(VectorUnit &unit, Expr x) {
   return half + 0.25 / half;
 }
 
+/// e^x + 1, for an x that is far from overflow and underflow.
+static Expr expPlusOne(VectorUnit &unit, Expr x) {
+  if (unit.hasQuickTables())
+    return expInRange(unit, x) + 1;
+  Rounded n = countDoublings(x, /*usesTable=*/false);
+  return fma(sumLongSeries(unit, reduce(unit, x, n)), unit.powerOfTwo(n.value),
+             1);
+}
+
 /// A polynomial on each piece, with four to each doubling of |x| * scale + 2.
 static Expr tanhByPieces(VectorUnit &unit, Expr x) {
   // By here, tanh has rounded to 1.
@@ -125,6 +138,6 @@ Expr vmath::tanh(VectorUnit &unit, Expr x) {
   if (unit.hasQuickTables() && x.getType().isF32())
     return tanhByPieces(unit, x);
   Expr a = atMost(abs(x), 20);
-  Expr far = 1 - 2 / (expInRange(unit, a + a) + 1);
+  Expr far = 1 - 2 / expPlusOne(unit, a + a);
   return oddNearZero(unit, x, kTanhLimit, kTanhSeries, far);
 }

@@ -355,6 +355,11 @@ Expr VectorUnit::scale(Expr x, Expr n, int fractionBits) {
   return x;
 }
 
+Expr VectorUnit::powerOfTwo(Expr n) {
+  Expr field = (n + (getShifter(n, 1) + getBias(n))).asUnsigned();
+  return (field << getFractionBits(n)).as(n.getType());
+}
+
 Expr VectorUnit::exponent(Expr x) {
   if (hasAvx512())
     return maskedAvx512("mask.getexp", x, /*rounds=*/true);

@@ -57,6 +57,8 @@ public:
   /// x * 2^floor(n), rounded once. x is near 1, and n is a multiple of
   /// 2^-fractionBits that is less than 1.9 times the largest exponent.
   Expr scale(Expr x, Expr n, int fractionBits = kTableBits);
+  /// 2^n for a whole n, where that is a normal number.
+  Expr powerOfTwo(Expr n);
   /// floor(log2(|x|)), for a normal x.
   Expr exponent(Expr x);
   /// The root of a positive normal x, within 0.6 ULP.
