@@ -31,6 +31,18 @@ SWEPT_SIZES = [10**power for power in range(1, 9)]
 STARTED_CASES = ("tiny", "bias_gelu", "haversine")
 # Cases with so little arithmetic that memory sets their pace.
 STREAMED_CASES = ("add", "row_bias", "column_scale", "nchw_affine_relu", "rgb_normalize")
+AVX2_ONLY = {
+    "CWISE_MAX_ARCH": "x86-64-v3",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    # Its usual cache would hand it code for the other width.
+    "TORCHINDUCTOR_CACHE_DIR": str(BUILD / "inductor-avx2"),
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+}
 
 
 def show(progress: str) -> None:
@@ -102,12 +114,15 @@ def main() -> None:
     parser.add_argument("--cases", type=names, default=[c.name for c in (*CASES, *EXTRA_CASES)])
     parser.add_argument("--rivals", type=names, default=[*OURS, *CPU_PEERS][1:])
     parser.add_argument("--varied", default="", help="a pattern for the cases of the variety")
+    parser.add_argument("--avx2", action="store_true", help="keep the libraries from AVX-512")
     parser.add_argument("--output", type=Path, default=BUILD / "bench")
     options = parser.parse_args()
     known = {*PARTS, *BY_NAME, *OURS, *CPU_PEERS}
     if unknown := {*options.parts, *options.cases, *options.rivals} - known:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
 
+    if options.avx2:
+        os.environ.update(AVX2_ONLY)
     results = report.Results()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

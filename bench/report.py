@@ -60,6 +60,7 @@ def describe_machine() -> str:
     info = Path("/proc/cpuinfo").read_text()
     model = re.search(r"model name\s*: (.*)", info)
     vectors = next((name for name in ("avx512f", "avx2", "asimd") if name in info), "sse")
+    vectors = os.environ.get("CWISE_MAX_ARCH", vectors)
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in PACKAGES)
     cores = len(os.sched_getaffinity(0))
     return f"{cores} cores of {model[1] if model else os.uname().machine} ({vectors}); {versions}."

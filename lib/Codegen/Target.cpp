@@ -3,6 +3,7 @@
 #include "cwise/Codegen/Target.h"
 #include "cwise/IR/ShapeAnalysis.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Process.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 #include "llvm/TargetParser/Triple.h"
@@ -38,10 +39,24 @@ static llvm::Expected<CpuTarget> getHost() {
   return target;
 }
 
+static llvm::Expected<CpuTarget> getCappedHost() {
+  llvm::Expected<CpuTarget> host = getHost();
+  std::string name = llvm::sys::Process::GetEnv("CWISE_MAX_ARCH").value_or("");
+  if (!host || name.empty())
+    return host;
+  if (!llvm::is_contained(
+          ArrayRef<StringRef>{"x86-64-v2", "x86-64-v3", "x86-64-v4"}, name))
+    return llvm::createStringError(
+        "CWISE_MAX_ARCH is '" + name +
+        "'; choose x86-64-v2, x86-64-v3 or x86-64-v4");
+  CpuTarget cap = llvm::cantFail(CpuTarget::get(name));
+  return cap.vectorBytes < host->vectorBytes ? cap : *host;
+}
+
 llvm::Expected<CpuTarget> CpuTarget::get(StringRef arch) {
   const char *x86 = "x86_64-unknown-linux-gnu";
   if (arch == "native")
-    return getHost();
+    return getCappedHost();
   if (arch == "x86-64-v2")
     return CpuTarget{x86, arch.str(), "", 16, "sse4", false};
   if (arch == "x86-64-v3")

@@ -6,6 +6,11 @@
 // RUN: cwise-opt %s --cwise-map-to-cpu=arch=x86-64-v4 | FileCheck %s -D#LANES=32
 // RUN: cwise-opt %s --cwise-map-to-cpu=arch=aarch64 | FileCheck %s -D#LANES=8
 
+// The narrowest cap holds on any x86, and leaves AArch64 with as many lanes.
+// RUN: env CWISE_MAX_ARCH=x86-64-v2 cwise-opt %s --cwise-map-to-cpu | FileCheck %s -D#LANES=8
+// RUN: env CWISE_MAX_ARCH=avx2 not cwise-opt %s --cwise-map-to-cpu 2>&1 | FileCheck %s --check-prefix=CAP
+// CAP: error: CWISE_MAX_ARCH is 'avx2'; choose x86-64-v2, x86-64-v3 or x86-64-v4
+
 // CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xi8>
 // CHECK: cwl.libm "tgamma"({{.*}}) : vector<[[#LANES]]xf64>
 cwl.kernel @costly attributes {combines = [0 : i32], uniforms = 0 : i32} {
