@@ -19,7 +19,7 @@ std::optional<cwrt::Target> cwise::parseTarget(StringRef name) {
       .Default(std::nullopt);
 }
 
-static llvm::Expected<CpuTarget> getHost() {
+llvm::Expected<CpuTarget> CpuTarget::getHost() {
   llvm::Triple triple(llvm::sys::getProcessTriple());
   llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
   StringRef level = triple.isAArch64()          ? "aarch64"
@@ -40,7 +40,7 @@ static llvm::Expected<CpuTarget> getHost() {
 }
 
 static llvm::Expected<CpuTarget> getCappedHost() {
-  llvm::Expected<CpuTarget> host = getHost();
+  llvm::Expected<CpuTarget> host = CpuTarget::getHost();
   std::string name = llvm::sys::Process::GetEnv("CWISE_MAX_ARCH").value_or("");
   if (!host || name.empty())
     return host;

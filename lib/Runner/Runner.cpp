@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::cwise;
 
 static Error requireRunnable(StringRef arch) {
-  Expected<CpuTarget> host = CpuTarget::get("native");
+  Expected<CpuTarget> host = CpuTarget::getHost();
   if (!host || arch.empty())
     return host.takeError();
   Expected<CpuTarget> wanted = CpuTarget::get(arch);

@@ -32,6 +32,13 @@ inline PyArrayObject *asArray(nb::handle object) {
   return reinterpret_cast<PyArrayObject *>(object.ptr());
 }
 
+inline bool hasDtype(PyArrayObject *array, nb::handle dtype) {
+  auto *wanted = reinterpret_cast<PyArray_Descr *>(dtype.ptr());
+  return PyArray_DESCR(array) == wanted ||
+         (PyArray_TYPE(array) == wanted->type_num &&
+          PyArray_ISNOTSWAPPED(array));
+}
+
 /// Owns the result of a C function of Python's, or raises its error.
 nb::object own(void *reference);
 

@@ -20,8 +20,7 @@ Replays::Layout::Layout(const CwiseTensor &tensor)
 
 bool Replays::Layout::describes(nb::handle object) const {
   PyArrayObject *array = asArray(object);
-  if (!PyArray_CheckExact(array) ||
-      static_cast<void *>(PyArray_DESCR(array)) != dtype.ptr() ||
+  if (!PyArray_CheckExact(array) || !hasDtype(array, dtype) ||
       PyArray_NDIM(array) != std::ssize(shape) || !PyArray_ISALIGNED(array))
     return false;
   for (int axis = 0; axis < PyArray_NDIM(array); ++axis)

@@ -9,13 +9,6 @@
 using namespace cwise;
 using namespace cwise::python;
 
-static bool hasDtype(PyArrayObject *array, nb::handle dtype) {
-  auto *wanted = reinterpret_cast<PyArray_Descr *>(dtype.ptr());
-  return PyArray_DESCR(array) == wanted ||
-         (PyArray_TYPE(array) == wanted->type_num &&
-          PyArray_ISNOTSWAPPED(array));
-}
-
 bool Variant::matches(Arguments arguments, bool admitsDevice,
                       Arena &arena) const {
   if (arguments.size() != types.size())

@@ -14,6 +14,8 @@ std::optional<cwrt::Target> parseTarget(StringRef name);
 struct CpuTarget {
   /// `arch` is "native", "x86-64-v2", "x86-64-v3", "x86-64-v4" or "aarch64".
   static llvm::Expected<CpuTarget> get(StringRef arch);
+  /// All that this machine can run, of which "native" heeds `CWISE_MAX_ARCH`.
+  static llvm::Expected<CpuTarget> getHost();
 
   std::string triple;
   std::string cpu;
