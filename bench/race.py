@@ -79,8 +79,9 @@ def race(
         if case.name in STREAMED_CASES:
             time.sleep(PAUSE_SECONDS)
             samples.setdefault(report.LIMIT, []).extend(time_streaming(course))
-    time.sleep(PAUSE_SECONDS)
-    samples |= lanes[0].alternate(paired, course, rounds * TURN_MS) if paired else {}
+    if paired:
+        time.sleep(PAUSE_SECONDS)
+        samples |= lanes[0].alternate(paired, course, rounds * TURN_MS)
     heat.ms = {name: statistics.median(times) for name, times in samples.items()}
     heat.peak_bytes = lanes[0].measure_growth()
     show(f"{case.name}, {size}: " + ", ".join(f"{n} {ms:.3g}" for n, ms in heat.ms.items()))
