@@ -17,32 +17,7 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-using State = SmallVector<Expr, 3>;
-
-/// Repeats `step` while `isActive` holds in any lane. The step must leave the
-/// answers of finished lanes as they are.
-static State repeat(ArithEmitter &arith, const State &initial,
-                    function_ref<Expr(const State &)> isActive,
-                    function_ref<State(const State &)> step) {
-  auto unwrap = [](const State &state) {
-    return llvm::map_to_vector(state, [](Expr x) { return x.getValue(); });
-  };
-  auto wrap = [&](ValueRange values) {
-    return llvm::map_to_vector<3>(values,
-                                  [&](Value v) { return arith.wrap(v); });
-  };
-  SmallVector<Value> start = unwrap(initial);
-  auto loop = scf::WhileOp::create(
-      arith.builder, arith.loc, ValueRange(start).getTypes(), start,
-      [&](OpBuilder &builder, Location loc, ValueRange state) {
-        scf::ConditionOp::create(
-            builder, loc, anyLane(builder, loc, isActive(wrap(state))), state);
-      },
-      [&](OpBuilder &builder, Location loc, ValueRange state) {
-        scf::YieldOp::create(builder, loc, unwrap(step(wrap(state))));
-      });
-  return wrap(loop.getResults());
-}
+using State = ArithEmitter::State;
 
 /// C's fmod. With q the truncated quotient, r - q * y is exact as an FMA even
 /// when q is not, so each step keeps the residue and shortens r by a mantissa.
@@ -63,7 +38,7 @@ static Expr remainder(ArithEmitter &arith, Expr x, Expr y) {
     return {select(isActive(state), arith.wrap(next), state[0])};
   };
   Expr start = select((abs(x) < HUGE_VAL) & (divisor > 0), abs(x), NAN);
-  Expr residue = repeat(arith, {start}, isActive, step)[0];
+  Expr residue = arith.repeat({start}, isActive, step)[0];
   return copysign(select(residue < 0, residue + divisor, residue), x);
 }
 
@@ -76,13 +51,14 @@ static Expr power(ArithEmitter &arith, Expr base, Expr exponent) {
     return {select((bits & 1) != 0, product * square, product), square * square,
             bits.asUnsigned() >> 1};
   };
-  return repeat(arith, {base.like(1), base, exponent}, isActive, step)[0];
+  return arith.repeat({base.like(1), base, exponent}, isActive, step)[0];
 }
 
 namespace {
 struct ExpandArithmetic
     : cwise::impl::ExpandArithmeticPassBase<ExpandArithmetic> {
   void runOnOperation() override {
+    expandGcds(getOperation());
     IRRewriter rewriter(&getContext());
     getOperation().walk([&](Operation *op) {
       if (!isa<arith::RemFOp, math::IPowIOp>(op) || !isInKernel(op))

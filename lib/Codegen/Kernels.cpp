@@ -19,7 +19,7 @@ using namespace mlir::cwise;
 int64_t cwise::estimateCost(Region &body) {
   int64_t cost = 0;
   body.walk([&](Operation *op) {
-    if (isa<low::LibmOp, math::IPowIOp, arith::RemFOp>(op))
+    if (isa<low::LibmOp, low::GcdOp, math::IPowIOp, arith::RemFOp>(op))
       cost += 32;
     else if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
                  arith::RemUIOp, math::SqrtOp>(op))
@@ -200,11 +200,6 @@ FailureOr<CpuTarget> cwise::getCpuTarget(StringRef arch, Location loc) {
 bool cwise::isInKernel(Operation *op) {
   auto function = op->getParentOfType<FunctionOpInterface>();
   return function && function->hasAttr(kWidenedAttr);
-}
-
-Value cwise::anyLane(OpBuilder &builder, Location loc, Expr lanes) {
-  return vector::ReductionOp::create(builder, loc, vector::CombiningKind::OR,
-                                     lanes.getValue());
 }
 
 void cwise::replaceKernels(

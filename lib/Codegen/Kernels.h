@@ -43,9 +43,6 @@ SmallVector<int32_t> describe(low::KernelOp kernel, int64_t rank, int64_t lanes,
 inline constexpr StringLiteral kWidenedAttr = "cwl.widened";
 bool isInKernel(Operation *op);
 
-/// Whether any lane of a vector of bools is set.
-Value anyLane(OpBuilder &builder, Location loc, Expr lanes);
-
 /// Calls `map` with each kernel and a launch of it, and then erases the kernel.
 /// `map` is to define a `cwl.code` of the same name.
 void replaceKernels(ModuleOp module,

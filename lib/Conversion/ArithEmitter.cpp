@@ -3,6 +3,8 @@
 #include "cwise/Conversion/ArithEmitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <cmath>
@@ -115,6 +117,7 @@ Value ArithEmitter::emit(Primitive primitive, Type result, ArrayRef<Expr> in) {
   case Primitive::Div: return op.create<DivFOp, DivSIOp, DivUIOp>();
   case Primitive::Rem: return op.create<RemFOp, RemSIOp, RemUIOp>();
   case Primitive::Pow: return op.create<math::IPowIOp>();
+  case Primitive::Gcd: return op.create<low::GcdOp>();
   case Primitive::Min: return op.create<MinimumFOp, MinSIOp, MinUIOp>();
   case Primitive::Max: return op.create<MaximumFOp, MaxSIOp, MaxUIOp>();
   case Primitive::Neg: return op.create<NegFOp>();
@@ -166,6 +169,39 @@ Expr ArithEmitter::identity(low::Combine combine, Type element) {
   APInt highest = model.isSigned() ? APInt::getSignedMaxValue(model.getWidth())
                                    : APInt::getMaxValue(model.getWidth());
   return model.like(combine == low::Combine::Min ? highest : ~highest);
+}
+
+Value ArithEmitter::anyLane(Expr condition) {
+  if (!model)
+    return condition.getValue();
+  return vector::ReductionOp::create(builder, loc, vector::CombiningKind::OR,
+                                     condition.getValue());
+}
+
+ArithEmitter::State
+ArithEmitter::repeat(const State &initial,
+                     function_ref<Expr(const State &)> isActive,
+                     function_ref<State(const State &)> step) {
+  auto toValues = [](const State &state) {
+    return llvm::map_to_vector(state, [](Expr x) { return x.getValue(); });
+  };
+  auto toState = [&](ValueRange values) {
+    State state;
+    for (auto [value, first] : llvm::zip(values, initial))
+      state.push_back(wrap(value, first.getType()));
+    return state;
+  };
+  SmallVector<Value> start = toValues(initial);
+  auto loop = scf::WhileOp::create(
+      builder, loc, ValueRange(start).getTypes(), start,
+      [&](OpBuilder &, Location, ValueRange values) {
+        scf::ConditionOp::create(builder, loc,
+                                 anyLane(isActive(toState(values))), values);
+      },
+      [&](OpBuilder &, Location, ValueRange values) {
+        scf::YieldOp::create(builder, loc, toValues(step(toState(values))));
+      });
+  return toState(loop.getResults());
 }
 
 Expr cwise::combine(low::Combine combine, Expr x, Expr y) {

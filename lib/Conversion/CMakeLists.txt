@@ -2,6 +2,7 @@ cwise_library(CwiseConversion
   ArithEmitter.cpp
   Digamma.cpp
   ExpandToUpstream.cpp
+  Gcd.cpp
   LowerToMaps.cpp
   Maps.cpp
   ShapeEmitter.cpp

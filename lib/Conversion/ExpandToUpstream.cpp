@@ -185,6 +185,7 @@ struct ExpandToUpstream
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     expandDigammas(getOperation());
+    expandGcds(getOperation());
     SymbolTableCollection tables;
     getOperation().walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);

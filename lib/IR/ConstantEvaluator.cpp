@@ -81,6 +81,8 @@ static APInt compute(Primitive primitive, const APSInt &x, const APSInt &y) {
     return x % y;
   case Primitive::Pow:
     return llvm::APIntOps::pow(x, y.getSExtValue());
+  case Primitive::Gcd:
+    return llvm::APIntOps::GreatestCommonDivisor(x, y);
   case Primitive::Min:
     return std::min(x, y);
   case Primitive::Max:

@@ -24,6 +24,20 @@ func.func @power_by_squaring(%x: !ints, %y: !ints) -> !ints attributes {cwl.wide
   return %0 : !ints
 }
 
+// CHECK-LABEL: @gcd_divides_only_before_its_loop
+// CHECK: arith.remui
+// CHECK: scf.while
+// CHECK: vector.reduction <or>
+// CHECK-NOT: arith.remui
+// CHECK: math.cttz
+// CHECK-NOT: arith.remui
+// CHECK: scf.yield
+func.func @gcd_divides_only_before_its_loop(%x: !ints, %y: !ints) -> !ints
+    attributes {cwl.widened} {
+  %0 = cwl.gcd %x, %y : !ints
+  return %0 : !ints
+}
+
 // CHECK-LABEL: @keeps_host_code
 // CHECK-NEXT: arith.remf
 func.func @keeps_host_code(%x: f32, %y: f32) -> f32 {

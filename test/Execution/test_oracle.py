@@ -92,6 +92,8 @@ def test_integers_agree_with_numpy(element):
         "floor_div": np.floor_divide,
         "floor_mod": np.remainder,
         "mod": np.fmod,
+        "gcd": np.gcd,
+        "lcm": np.lcm,
         "shift_left": np.left_shift,
         "shift_right": np.right_shift,
     }

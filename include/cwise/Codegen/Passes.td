@@ -78,7 +78,7 @@ def ExpandArithmeticPass : CodegenPass<"cwise-expand-arithmetic", [
     "arith::ArithDialect", "math::MathDialect", "scf::SCFDialect",
     "vector::VectorDialect"]> {
   let summary = "Expand the exact vector ops that no target has";
-  let description = "These are the float remainder and the integer power.";
+  let description = "These are the float remainder, the integer power and `cwl.gcd`.";
 }
 
 def HostToLLVMPass : CodegenPass<"cwise-host-to-llvm", ["LLVM::LLVMDialect"]> {

@@ -34,6 +34,14 @@ public:
   /// The element that `combine` leaves every other unchanged by.
   Expr identity(low::Combine combine, Type element);
 
+  /// Whether a condition holds in any lane, as an i1.
+  Value anyLane(Expr condition);
+  using State = SmallVector<Expr, 3>;
+  /// Repeats `step` while `isActive` holds in any lane. The step must leave the
+  /// answers of finished lanes as they are.
+  State repeat(const State &initial, function_ref<Expr(const State &)> isActive,
+               function_ref<State(const State &)> step);
+
   OpBuilder &builder;
   Location loc;
 
@@ -51,6 +59,9 @@ Expr combine(low::Combine combine, Expr x, Expr y);
 /// that `filter` takes, into `log`, `tan` and arithmetic in f64, good to a few
 /// ULP.
 void expandDigammas(Operation *root, function_ref<bool(Type)> filter = {});
+
+/// Rewrites each `cwl.gcd` under `root` into a loop.
+void expandGcds(Operation *root);
 
 } // namespace mlir::cwise
 

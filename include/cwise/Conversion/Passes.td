@@ -25,7 +25,8 @@ def ExpandToUpstreamPass : Pass<"cwise-expand-to-upstream", "::mlir::ModuleOp"> 
   let description = [{
     For other people's pipelines. A shape check becomes a `cf.assert`, a stretch
     a gather, and a reduction a reducing generic. A library function becomes an
-    op of the math dialect or, where there is none, a call to libm.
+    op of the math dialect or, where there is none, a call to libm. A greatest
+    common divisor becomes an `scf.while`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

@@ -37,6 +37,8 @@ defm Cwise_Mod : Binary<"mod", OnNumbers, "The exact remainder with the sign of 
 defm Cwise_FloorMod : Binary<"floor_mod", OnNumbers, "NumPy's remainder, with the sign of y">;
 defm Cwise_ReverseDiv : Binary<"reverse_div", OnNumbers, "div of y and x">;
 defm Cwise_ReverseMod : Binary<"reverse_mod", OnNumbers, "mod of y and x">;
+defm Cwise_Gcd : Binary<"gcd", OnIntegers, "The greatest common divisor of the magnitudes, wrapping; 0 of two zeros", [Commutative]>;
+defm Cwise_Lcm : Binary<"lcm", OnIntegers, "The least common multiple of the magnitudes, wrapping; 0 if either is", [Commutative]>;
 
 //===----------------------------------------------------------------------===//
 // Extrema. Ties route the gradient, so none of them is `Commutative`.

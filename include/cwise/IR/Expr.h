@@ -16,11 +16,11 @@ namespace mlir::cwise {
 
 /// Operations with IEEE or two's complement meaning; signedness is the type's.
 /// An integer `Div` or `Rem` must not trap, a shift count and the result of a
-/// `Convert` to an integer must be in range, and `Pow` takes integers and an
-/// exponent whose top bit is clear.
+/// `Convert` to an integer must be in range, `Pow` takes integers and an
+/// exponent whose top bit is clear, and `Gcd` takes unsigned integers.
 // clang-format off
 enum class Primitive : uint8_t {
-  Add, Sub, Mul, Div, Rem, Pow, Min, Max, Neg, Abs, Sqrt,
+  Add, Sub, Mul, Div, Rem, Pow, Gcd, Min, Max, Neg, Abs, Sqrt,
   Floor, Ceil, Trunc, Round, RoundEven,
   And, Or, Xor, ShiftLeft, ShiftRight,
   Equal, NotEqual, Less, LessEqual,

@@ -84,6 +84,14 @@ def Low_LibmOp : Low_Op<"libm", [Pure, SameOperandsAndResultType]> {
   let assemblyFormat = "$function `(` $inputs `)` attr-dict `:` type($result)";
 }
 
+def Low_GcdOp : Low_Op<"gcd", [Pure, SameOperandsAndResultType]> {
+  let summary = "The greatest common divisor of unsigned integers";
+  let description = "It becomes a loop once the number of lanes is known.";
+  let arguments = (ins SignlessIntegerLike:$lhs, SignlessIntegerLike:$rhs);
+  let results = (outs SignlessIntegerLike:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
 //===----------------------------------------------------------------------===//
 // Kernels
 //===----------------------------------------------------------------------===//

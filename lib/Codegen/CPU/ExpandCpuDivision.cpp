@@ -50,8 +50,7 @@ static Expr divideWide(ArithEmitter &arith, Expr x, Expr y) {
   };
   Expr isHuge = (abs(x) | abs(y)).asUnsigned() >= kMaxShifted;
   return arith.wrap(scf::IfOp::create(arith.builder, arith.loc,
-                                      anyLane(arith.builder, arith.loc, isHuge),
-                                      byLanes, byFloats)
+                                      arith.anyLane(isHuge), byLanes, byFloats)
                         .getResult(0),
                     x.getType());
 }

@@ -9,6 +9,11 @@ static Partials swapped(const Partials &partials) {
   return {partials[1], partials[0]};
 }
 
+/// Unsigned for integers, so that MIN has the largest.
+static Expr magnitude(Expr x) {
+  return x.isFloat() ? abs(x) : abs(x).asUnsigned();
+}
+
 Expr AddOp::scalar(Expr x, Expr y) { return x + y; }
 Partials AddOp::partials(Expr x, Expr y, Expr) {
   return {x.like(1), y.like(1)};
@@ -129,6 +134,20 @@ Expr FloorDivOp::scalar(Expr x, Expr y) {
 }
 Partials FloorDivOp::partials(Expr, Expr, Expr) { return {Expr(), Expr()}; }
 
+Expr GcdOp::scalar(Expr x, Expr y) {
+  // Processors neither shift narrower lanes apart nor count their zeros.
+  Type wide =
+      IntegerType::get(x.getType().getContext(), std::max(x.getWidth(), 32U),
+                       IntegerType::Unsigned);
+  return apply(Primitive::Gcd, magnitude(x).to(wide), magnitude(y).to(wide))
+      .to(x.getType());
+}
+
+Expr LcmOp::scalar(Expr x, Expr y) {
+  Expr common = max(GcdOp::scalar(x, y).asUnsigned(), 1);
+  return (magnitude(x) / common * magnitude(y)).as(x.getType());
+}
+
 //===----------------------------------------------------------------------===//
 // Powers
 //===----------------------------------------------------------------------===//
@@ -162,11 +181,6 @@ Partials MinimumOp::partials(Expr x, Expr y, Expr) { return {x <= y, x > y}; }
 
 Expr MaximumOp::scalar(Expr x, Expr y) { return max(x, y); }
 Partials MaximumOp::partials(Expr x, Expr y, Expr) { return {x >= y, x < y}; }
-
-/// Unsigned for integers, so that MIN has the largest.
-static Expr magnitude(Expr x) {
-  return x.isFloat() ? abs(x) : abs(x).asUnsigned();
-}
 
 static Expr orNan(Expr condition, Expr x) {
   return x.isFloat() ? condition | isNan(x) : condition;

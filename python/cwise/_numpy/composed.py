@@ -124,28 +124,9 @@ def _ldexp(x: Node, n: Node) -> Node:
     return (wide * select(n < 0, 1 / power, power)).to(x.dtype)
 
 
-def _magnitude(x: Node) -> Node:
-    """Unsigned, so that the lowest integer has one too."""
-    return abs(x).to(f"u{x.dtype.itemsize}")
-
-
-def _unsigned_gcd(x: Node, y: Node) -> Node:
-    # With the nearer remainder, Euclid's algorithm takes n steps only from the nth Pell number on.
-    before, pell = 0, 1
-    while pell <= np.iinfo(x.dtype).max:
-        rest = apply("mod", x, y)
-        x, y = select(y.equals(0), x, y), apply("minimum", rest, y - rest)
-        before, pell = pell, 2 * pell + before
-    return x
-
-
-def _lcm(x: Node, y: Node) -> Node:
-    a, b = _magnitude(x), _magnitude(y)
-    return (a / _unsigned_gcd(a, b) * b).to(x.dtype)
-
-
 def _bitwise_count(x: Node) -> Node:
-    bits = _magnitude(x)
+    # Unsigned, so that the lowest integer has a magnitude too.
+    bits = abs(x).to(f"u{x.dtype.itemsize}")
     width = 8 * x.dtype.itemsize
     # Adds neighbouring fields of 1, 2, 4, ... bits.
     for field in (1 << level for level in range(width.bit_length() - 1)):
@@ -178,12 +159,10 @@ NUMPY: dict[str, Rule] = {
     "fmax": _ignoring_nan("maximum"),
     "fmin": _ignoring_nan("minimum"),
     "frexp": _frexp,
-    "gcd": lambda x, y: _unsigned_gcd(_magnitude(x), _magnitude(y)).to(x.dtype),
     "heaviside": _heaviside,
     "isfinite": _float_test("is_finite", True),
     "isinf": _float_test("is_inf", False),
     "isnan": _float_test("is_nan", False),
-    "lcm": _lcm,
     "ldexp": _ldexp,
     "logaddexp2": _in_float32(_logaddexp2),
     "modf": _modf,

@@ -1,5 +1,6 @@
 """Integer ops on Python's unbounded integers, wrapped once at the end."""
 
+import math
 import operator
 
 import numpy as np
@@ -37,6 +38,8 @@ FUNCTIONS = {
     "floor_div": lambda x, y: x // y if y else 0,
     "floor_mod": lambda x, y: x % y if y else 0,
     "mod": _mod,
+    "gcd": math.gcd,
+    "lcm": math.lcm,
     "squared_diff": lambda x, y: (x - y) ** 2,
     "pow": _pow,
     "minimum": min,

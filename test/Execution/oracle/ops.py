@@ -19,7 +19,7 @@ BINARY = _rows(
     ("minimum maximum abs_min abs_max atan2 hypot logaddexp", NUMBERS),
     ("copysign nextafter approx_equal", FLOATS),
     ("bitwise_and bitwise_or bitwise_xor", _BITS),
-    ("shift_left shift_right", INTS),
+    ("shift_left shift_right gcd lcm", INTS),
     ("copy equal not_equal less less_equal greater greater_equal", ELEMENTS),
     ("logical_and logical_or logical_xor logical_nand", ELEMENTS),
 )

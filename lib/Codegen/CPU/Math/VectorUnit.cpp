@@ -103,7 +103,7 @@ Rounded::Rounded(Expr x, double factor, double unit)
 
 Expr VectorUnit::mend(Expr usual, Expr isHard, function_ref<Expr()> rare) {
   OpBuilder &builder = arith.builder;
-  Value any = anyLane(builder, arith.loc, isHard);
+  Value any = arith.anyLane(isHard);
   Value no = arith::ConstantIntOp::create(builder, arith.loc, 0, 1);
   auto branch = scf::IfOp::create(
       builder, arith.loc, LLVM::ExpectOp::create(builder, arith.loc, any, no),
