@@ -7,8 +7,10 @@ cwise_library(CwiseCodegen
   CPU/Math/ErrorFunction.cpp
   CPU/Math/Exponential.cpp
   CPU/Math/Extrema.cpp
+  CPU/Math/Gamma.cpp
   CPU/Math/Library.cpp
   CPU/Math/Logarithm.cpp
+  CPU/Math/Roots.cpp
   CPU/Math/Trigonometry.cpp
   CPU/Math/VectorUnit.cpp
   CreateEntries.cpp

@@ -52,10 +52,9 @@ static Expr digamma(Expr x) {
   return select(isNegative, reflected, positive).to(type);
 }
 
-void cwise::expandDigammas(Operation *root, function_ref<bool(Type)> filter) {
+void cwise::expandDigammas(Operation *root) {
   root->walk([&](low::LibmOp op) {
-    if (op.getFunction() != "digamma" ||
-        (filter && !filter(getElementTypeOrSelf(op.getType()))))
+    if (op.getFunction() != "digamma")
       return;
     IRRewriter rewriter(op);
     ArithEmitter arith(rewriter, op.getLoc(), op.getType());

@@ -55,10 +55,9 @@ private:
 
 Expr combine(low::Combine combine, Expr x, Expr y);
 
-/// Rewrites each library call of digamma under `root`, on the element types
-/// that `filter` takes, into `log`, `tan` and arithmetic in f64, good to a few
-/// ULP.
-void expandDigammas(Operation *root, function_ref<bool(Type)> filter = {});
+/// Rewrites each library call of digamma under `root` into `log`, `tan` and
+/// arithmetic in f64, good to a few ULP.
+void expandDigammas(Operation *root);
 
 /// Rewrites each `cwl.gcd` under `root` into a loop.
 void expandGcds(Operation *root);

@@ -26,11 +26,14 @@ static Expr emitInline(vmath::VectorUnit &unit) {
   using Unary = Expr (*)(VectorUnit &, Expr);
   using Binary = Expr (*)(VectorUnit &, Expr, Expr);
   static const llvm::StringMap<Unary> kUnary{
-      {"acos", acos}, {"acosh", acosh}, {"asin", asin},   {"asinh", asinh},
-      {"atan", atan}, {"atanh", atanh}, {"cos", cos},     {"cosh", cosh},
-      {"erf", erf},   {"erfc", erfc},   {"exp", exp},     {"expm1", expm1},
-      {"log", log},   {"log10", log10}, {"log1p", log1p}, {"log2", log2},
-      {"sin", sin},   {"sinh", sinh},   {"tan", tan},     {"tanh", tanh}};
+      {"acos", acos},       {"acosh", acosh}, {"asin", asin},
+      {"asinh", asinh},     {"atan", atan},   {"atanh", atanh},
+      {"cbrt", cbrt},       {"cos", cos},     {"cosh", cosh},
+      {"digamma", digamma}, {"erf", erf},     {"erfc", erfc},
+      {"exp", exp},         {"expm1", expm1}, {"lgamma", lgamma},
+      {"log", log},         {"log10", log10}, {"log1p", log1p},
+      {"log2", log2},       {"sin", sin},     {"sinh", sinh},
+      {"tan", tan},         {"tanh", tanh}};
   static const llvm::StringMap<Binary> kBinary{
       {"atan2", atan2}, {"hypot", hypot}, {"pow", pow}};
 
@@ -74,9 +77,6 @@ struct ExpandCpuMath : cwise::impl::ExpandCpuMathPassBase<ExpandCpuMath> {
     if (failed(target))
       return signalPassFailure();
     IRRewriter rewriter(&getContext());
-    // The series is good enough for f32, but not for 2 ULP in f64.
-    expandDigammas(getOperation(),
-                   [](Type element) { return element.isF32(); });
     getOperation().walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
       if (auto call = dyn_cast<low::LibmOp>(op))

@@ -30,10 +30,13 @@ Expr vmath::erf(VectorUnit &unit, Expr x) {
 /// erfc(x) = e^(-x^2 + c + Q(x - centre)) for x >= 0, with four pieces to each
 /// doubling of x + 2.
 Expr vmath::erfc(VectorUnit &unit, Expr x) {
-  // By here, erfc has underflowed.
-  Expr a = atMost(abs(x), unit.pick(11, 28));
-  SmallVector<Expr> piece = unit.lookup(unit[kErfcPieces], topBits(a + 2, 2));
-  Expr fine = polynomial(a - piece[0], ArrayRef(piece).drop_front(2));
-  Expr right = expOfSum(unit, -a, a, piece[1], fine);
+  auto ofPositive = [&](Expr a) {
+    SmallVector<Expr> piece = unit.lookup(unit[kErfcPieces], topBits(a + 2, 2));
+    Expr fine = polynomial(a - piece[0], ArrayRef(piece).drop_front(2));
+    return expOfSum(unit, -a, a, piece[1], fine);
+  };
+  // Below -6, erfc has rounded to 2.
+  Expr right =
+      zeroWhere(x > unit.pick(10.1, 27.3), abs(atLeast(x, -6)), ofPositive);
   return select(x < 0, 2 - right, right);
 }

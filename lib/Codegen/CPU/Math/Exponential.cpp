@@ -76,8 +76,8 @@ Expr vmath::expOfSum(VectorUnit &unit, Expr a, Expr b, Expr coarse, Expr fine) {
 }
 
 Expr vmath::exp(VectorUnit &unit, Expr x) {
-  double limit = getExpLimit(unit);
-  return expInRange(unit, atMost(atLeast(x, -limit), limit));
+  return zeroWhere(x < unit.pick(-104, -746), atMost(x, getExpLimit(unit)),
+                   [&](Expr within) { return expInRange(unit, within); });
 }
 
 Expr vmath::expm1(VectorUnit &unit, Expr x) {

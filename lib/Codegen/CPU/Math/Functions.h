@@ -1,6 +1,8 @@
 //===- Functions.h - The CPU's math functions, on vectors -------*- C++ -*-===//
 //
 // Each is within 2 ULP for every argument; docs/accuracy.md has the figures.
+// Zeros, NaNs, infinities and arguments outside the domain are common in real
+// data, so none of them is left to the library.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +44,9 @@ Expr maximum(Expr x, Expr y);
 
 // Logarithm.cpp
 
+/// log|x| of a normal x, with no slow path.
+TwoWords logOfNormal(VectorUnit &unit, Expr x);
+
 Expr log(VectorUnit &unit, Expr x);
 Expr log2(VectorUnit &unit, Expr x);
 Expr log10(VectorUnit &unit, Expr x);
@@ -60,12 +65,21 @@ Expr asin(VectorUnit &unit, Expr x);
 Expr acos(VectorUnit &unit, Expr x);
 Expr atan(VectorUnit &unit, Expr x);
 Expr atan2(VectorUnit &unit, Expr y, Expr x);
+
+// Roots.cpp
+
+Expr cbrt(VectorUnit &unit, Expr x);
 Expr hypot(VectorUnit &unit, Expr x, Expr y);
 
 // ErrorFunction.cpp
 
 Expr erf(VectorUnit &unit, Expr x);
 Expr erfc(VectorUnit &unit, Expr x);
+
+// Gamma.cpp
+
+Expr lgamma(VectorUnit &unit, Expr x);
+Expr digamma(VectorUnit &unit, Expr x);
 
 } // namespace mlir::cwise::vmath
 

@@ -66,7 +66,7 @@ static Expr isBeyondSleef(VectorUnit &unit, Expr answer) {
   if (function == "tan")
     return isTiny();
   if (function == "tgamma")
-    return x < unit.pick(-30, -170);
+    return (x < unit.pick(-30, -170)) & (x > -HUGE_VAL);
   if (function == "lgamma")
     return (x > unit.pick(4e36, 2e305)) & (x < unit.pick(5e36, 3e305));
   if (function == "exp" && isF64)

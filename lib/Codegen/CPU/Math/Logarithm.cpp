@@ -42,16 +42,31 @@ struct Logarithm {
 };
 } // namespace
 
+TwoWords vmath::logOfNormal(VectorUnit &unit, Expr x) {
+  return Logarithm(unit, x).words();
+}
+
+/// Any logarithm of an x that is not a finite, positive number.
+static Expr logAtEdge(Expr x) {
+  return select(x == 0, -HUGE_VAL, select(x < 0, NAN, x));
+}
+
+/// `usual`, which is a logarithm of x where that is positive and normal.
+static Expr forAnyArgument(VectorUnit &unit, Expr usual, Expr x) {
+  return unit.mend(usual, isNotPositiveNormal(x), [&] {
+    return orLibrary(unit, logAtEdge(x), isSubnormal(x));
+  });
+}
+
 Expr vmath::log(VectorUnit &unit, Expr x) {
-  Expr usual = Logarithm(unit, x).sum();
-  return orLibrary(unit, usual, isNotPositiveNormal(x));
+  return forAnyArgument(unit, Logarithm(unit, x).sum(), x);
 }
 
 /// Close enough to the true product that a power of the base comes out exact.
 static Expr logTimes(VectorUnit &unit, Expr x, ArrayRef<double> factor) {
   auto [high, low] = Logarithm(unit, x).words();
   Expr usual = fma(high, factor[0], fma(high, factor[1], low * factor[0]));
-  return orLibrary(unit, usual, isNotPositiveNormal(x));
+  return forAnyArgument(unit, usual, x);
 }
 
 Expr vmath::log2(VectorUnit &unit, Expr x) {
@@ -72,7 +87,8 @@ static Logarithm logOfRounded(VectorUnit &unit, Expr x, Expr error) {
 Expr vmath::log1p(VectorUnit &unit, Expr x) {
   TwoWords sum = addExactly(x.like(1), x);
   Expr size = logOfRounded(unit, sum.high, sum.low / sum.high).sum();
-  return orLibrary(unit, copysign(size, x), isNotPositiveNormal(sum.high));
+  return unit.mend(copysign(size, x), isNotPositiveNormal(sum.high),
+                   [&] { return logAtEdge(sum.high); });
 }
 
 /// log((1 + |x|) / (1 - |x|)) / 2.
@@ -83,7 +99,8 @@ Expr vmath::atanh(VectorUnit &unit, Expr x) {
   Expr remainder = fma(-ratio, below.high, above.high);
   Expr lost = remainder + fma(-ratio, below.low, above.low);
   Expr size = 0.5 * logOfRounded(unit, ratio, lost / above.high).sum();
-  return orLibrary(unit, copysign(size, x), isNotPositiveNormal(ratio));
+  return unit.mend(copysign(size, x), isNotPositiveNormal(ratio),
+                   [&] { return copysign(logAtEdge(ratio), x); });
 }
 
 /// log(x + sqrt(x^2 + one)), where `one` is 1 or -1.
@@ -114,7 +131,8 @@ Expr vmath::asinh(VectorUnit &unit, Expr x) {
 
 Expr vmath::acosh(VectorUnit &unit, Expr x) {
   Expr usual = logOfRootSum(unit, x, -1);
-  return orLibrary(unit, usual, isNotPositiveNormal(x - 1));
+  return unit.mend(usual, isNotPositiveNormal(x - 1),
+                   [&] { return select(x < 1, NAN, x - 1); });
 }
 
 static Expr isInteger(Expr x) { return apply(Primitive::Trunc, x) == x; }
@@ -130,13 +148,14 @@ Expr vmath::pow(VectorUnit &unit, Expr x, Expr y) {
 
   Expr isUnusual = ~isAccurate | isNotPositiveNormal(x);
   return unit.mend(magnitude, isUnusual, [&] {
-    // Zero and negative bases are too common to leave to the library.
-    Expr isZero = (x == 0) & (y > 0);
-    Expr isReal = isInteger(y) | (x > 0);
-    Expr isKnown = isAccurate & isReal & ~isNotPositiveNormal(abs(x));
-    Expr size = select(isZero, 0, magnitude);
+    Expr isOrdinary = isInRange & ~isNotPositiveNormal(abs(x));
+    Expr limit = select((abs(x) > 1) ^ (y > 0), x.like(0), HUGE_VAL);
+    limit = select((abs(x) == 1) | (y == 0), 1, limit);
+    Expr size = select(isOrdinary, magnitude, limit);
     Expr isOdd = isInteger(y) & ~isInteger(0.5 * y);
-    Expr value = select(isOdd, flipSign(size, x), size);
-    return orLibrary(unit, value, ~(isZero | isKnown));
+    Expr isComplex = (x < 0) & (x > -HUGE_VAL) & ~isInteger(y);
+    Expr value = select(isComplex | isNan(x) | isNan(y), NAN,
+                        select(isOdd, flipSign(size, x), size));
+    return orLibrary(unit, value, isSubnormal(x) | (isOrdinary & ~isAccurate));
   });
 }

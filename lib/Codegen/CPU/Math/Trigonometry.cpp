@@ -1,8 +1,9 @@
-//===- Trigonometry.cpp - Circular functions, their inverses, and hypot ---===//
+//===- Trigonometry.cpp - Circular functions and their inverses -----------===//
 
 #include "Coefficients.h"
 #include "Functions.h"
 
+#include <cmath>
 #include <numbers>
 
 using namespace mlir;
@@ -33,19 +34,22 @@ static Expr sineAfter(VectorUnit &unit, Expr a, int quarters) {
   return flipSign(value, turns << (a.getWidth() - 2));
 }
 
-/// From here on, three words of pi/2 are too few.
-static Expr isHugeAngle(VectorUnit &unit, Expr x) {
-  return abs(x) > unit.pick(0x1p17, 0x1p30);
+/// `usual`, but for the angles at which three words of pi/2 are too few.
+static Expr unlessHuge(VectorUnit &unit, Expr usual, Expr x) {
+  Expr isHuge = abs(x) > unit.pick(0x1p17, 0x1p30);
+  return unit.mend(usual, isHuge, [&] {
+    return orLibrary(unit, x.like(NAN), isHuge & (abs(x) < HUGE_VAL));
+  });
 }
 
 Expr vmath::sin(VectorUnit &unit, Expr x) {
   Expr usual = flipSign(sineAfter(unit, abs(x), 0), x);
-  return orLibrary(unit, usual, isHugeAngle(unit, x));
+  return unlessHuge(unit, usual, x);
 }
 
 Expr vmath::cos(VectorUnit &unit, Expr x) {
   Expr usual = sineAfter(unit, abs(x), 1);
-  return orLibrary(unit, usual, isHugeAngle(unit, x));
+  return unlessHuge(unit, usual, x);
 }
 
 /// With |x| = n pi/2 + r, this is tan(r) or -1 / tan(r). It magnifies errors,
@@ -67,7 +71,7 @@ Expr vmath::tan(VectorUnit &unit, Expr x) {
   Expr cotangent = fma(inverse, error, inverse);
   Expr isOdd = (n.bits.asUnsigned() & 1) != 0;
   Expr usual = flipSign(select(isOdd, cotangent, tangent.high), x);
-  return orLibrary(unit, usual, isHugeAngle(unit, x));
+  return unlessHuge(unit, usual, x);
 }
 
 namespace {
@@ -152,17 +156,16 @@ Expr vmath::atan2(VectorUnit &unit, Expr y, Expr x) {
   Expr up = abs(y);
   Expr across = abs(x);
   Expr usual = copysign(angle(unit, up, across, signbit(x)), y);
-  return orLibrary(unit, usual, isNotPositiveNormal(up + across));
-}
-
-Expr vmath::hypot(VectorUnit &unit, Expr x, Expr y) {
-  Expr square = fma(x, x, y * y);
-  Expr usual = unit.root(square);
-  // Below this, the digits that a square loses to underflow would count.
-  double least = unit.pick(0x1p-100, 0x1p-960);
-  return unit.mend(usual, isBelowOrNotFinite(square, least), [&] {
-    Expr isOrigin = (x == 0) & (y == 0);
-    return orLibrary(unit, x.like(0),
-                     isBelowOrNotFinite(square, least) & ~isOrigin);
+  Expr isUnusual = isNotPositiveNormal(up + across);
+  return unit.mend(usual, isUnusual, [&] {
+    // At the origin and at infinity, the angle is a multiple of pi/4.
+    Expr eighths =
+        select(up == HUGE_VAL, select(across == HUGE_VAL, x.like(1), 2), 0);
+    eighths = select(signbit(x), 4 - eighths, eighths);
+    Expr size =
+        fma(eighths, unit[kQuarterPi][0], eighths * unit[kQuarterPi][1]);
+    Expr edge = select(isNan(up + across), NAN, copysign(size, y));
+    Expr isFinite = (up < HUGE_VAL) & (across < HUGE_VAL);
+    return orLibrary(unit, edge, isUnusual & isFinite & (up + across != 0));
   });
 }

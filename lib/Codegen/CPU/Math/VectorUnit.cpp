@@ -89,8 +89,14 @@ Expr vmath::isBelowOrNotFinite(Expr x, double least) {
   return bits - bits.like(first) >= bits.like(getBits(x, HUGE_VAL) - first);
 }
 
+static double getLeastNormal(Expr x) { return std::ldexp(1, 1 - getBias(x)); }
+
 Expr vmath::isNotPositiveNormal(Expr x) {
-  return isBelowOrNotFinite(x, std::ldexp(1, 1 - getBias(x)));
+  return isBelowOrNotFinite(x, getLeastNormal(x));
+}
+
+Expr vmath::isSubnormal(Expr x) {
+  return (abs(x) < getLeastNormal(x)) & (x != 0);
 }
 
 Rounded::Rounded(Expr x, double factor, double unit)

@@ -101,6 +101,12 @@ Expr polynomial(Expr x, ArrayRef<double> coefficients);
 inline Expr atMost(Expr x, Term limit) { return select(x > limit, limit, x); }
 inline Expr atLeast(Expr x, Term limit) { return select(x < limit, limit, x); }
 
+/// `function` of x, which underflows to 0 in the lanes of `isZero`. Those get a
+/// harmless argument, since an underflow takes x86 some hundred cycles.
+inline Expr zeroWhere(Expr isZero, Expr x, function_ref<Expr(Expr)> function) {
+  return select(isZero, 0, function(select(isZero, 0, x)));
+}
+
 /// An odd function on a piece, as c + t Q(t). The first piece has a c of 0 and
 /// is t + t Q(t), in which the errors of Q weigh little. Other c exceed t.
 inline Expr oddPiece(Expr t, ArrayRef<Expr> coefficients) {
@@ -117,6 +123,7 @@ Expr mantissa(Expr x);
 /// Whether x is a NaN, infinite, or below `least`, which is positive.
 Expr isBelowOrNotFinite(Expr x, double least);
 Expr isNotPositiveNormal(Expr x);
+Expr isSubnormal(Expr x);
 
 /// A number with more digits than one float holds.
 struct TwoWords {

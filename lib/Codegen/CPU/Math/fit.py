@@ -270,6 +270,62 @@ def error_functions(fmt: Format) -> Entries:
     yield "ErfcPieces", by_power([erfc_piece(fmt, j) for j in range(TABLE_SIZE)])
 
 
+def roots(fmt: Format) -> Entries:
+    def slope(x: Real) -> Real:
+        return 1 / mp.cbrt(x) ** 2
+
+    below, above = slope(0.5), slope(2)
+    terms = fmt.pick(6, 12)
+    yield "CbrtSeries", fit(fmt, lambda t: slope(1.5 + t), -0.5, 0.5, terms)
+    yield "CbrtOfPower", [1, fmt.round((above - below) / 2), fmt.round((above + below) / 2 - 1)]
+
+
+def gamma_piece(fmt: Format, f: Function, zeros: list[Real], low: Real, high: Real) -> list[Real]:
+    """The centre, then c, the slope and Q with f(centre + t) = c + t (slope + Q(t))."""
+    beside = [fmt.round(zero) for zero in zeros if low - 0.05 < zero < high + 0.05]
+    centre = beside[0] if beside else roundest_near(fmt, f, (low + high) / 2)
+    value, slope = f(centre), fmt.round(mp.diff(f, centre))
+
+    def rest(t: Real) -> Real:
+        return (f(centre + t) - value) / t - slope
+
+    def weight(t: Real) -> Real:
+        return abs(t / f(centre + t))
+
+    series = fit(fmt, rest, low - centre, high - centre, fmt.pick(6, 13), weight)
+    return [centre, fmt.round(value), slope, *series]
+
+
+def gamma_pieces(fmt: Format, f: Function, zeros: list[Real], first: int) -> list[Real]:
+    """From 2^first on, in the order of the biased exponent's last two bits."""
+    exponents = sorted(range(first, first + 4), key=lambda exponent: (exponent - 1) % 4)
+    ends = [(mp.ldexp(j, e - 2), mp.ldexp(j + 1, e - 2)) for e in exponents for j in range(4, 8)]
+    return by_power([gamma_piece(fmt, f, zeros, low, high) for low, high in ends])
+
+
+def gamma_functions(fmt: Format) -> Entries:
+    half_log_two_pi = mp.log(2 * mp.pi) / 2
+
+    def stirling(square: Real) -> Real:
+        x = 1 / mp.sqrt(square)
+        return (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - half_log_two_pi) * x
+
+    def digamma_series(square: Real) -> Real:
+        x = 1 / mp.sqrt(square)
+        return (mp.digamma(1 + x) - mp.log(x) - 0.5 / x) / square
+
+    def cotangent_series(square: Real) -> Real:
+        x = mp.sqrt(square)
+        return (1 / x - mp.pi * mp.cot(mp.pi * x)) / x
+
+    yield "LgammaPieces", gamma_pieces(fmt, mp.loggamma, [1, 2], -1)
+    yield "HalfLogTwoPi", [fmt.round(half_log_two_pi)]
+    yield "LgammaSeries", fit(fmt, stirling, 0, 8**-2, fmt.pick(2, 6), mp.sqrt)
+    yield "DigammaPieces", gamma_pieces(fmt, mp.digamma, [mp.findroot(mp.digamma, 1.5)], 0)
+    yield "DigammaSeries", fit(fmt, digamma_series, 0, 15**-2, fmt.pick(2, 5), lambda s: s)
+    yield "CotangentSeries", fit(fmt, cotangent_series, 0, 0.25, fmt.pick(7, 15), mp.sqrt)
+
+
 def literal(x: Real) -> str:
     mantissa, exponent = float(x).hex().split("p")
     return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}" if x else "0"
@@ -304,9 +360,10 @@ namespace mlir::cwise::vmath {{
 
 
 def main() -> None:
+    families = (exponentials, logarithms, trigonometry, error_functions, roots, gamma_functions)
     constants: dict[str, list[str]] = {}
     for fmt in (Format("f32", 24), Format("f64", 53)):
-        for family in (exponentials, logarithms, trigonometry, error_functions):
+        for family in families:
             for name, values in family(fmt):
                 print(f" {name} in {fmt.name}")
                 constants.setdefault(name, []).append(braced(values))
