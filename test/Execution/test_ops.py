@@ -2,6 +2,7 @@
 
 import re
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -182,3 +183,23 @@ def test_long_division_is_exact_where_floats_stop_being(target, element):
     program = Program()
     operands = [program.argument(n.astype(DTYPES[element])) for n in (x, y)]
     program.check(target, *(program.op(name, *operands) for name in ("div", "floor_mod")))
+
+
+@pytest.mark.parametrize("element", FLOATS)
+def test_scalb_rounds_once_at_every_count(target, element):
+    """From both ends of the range, with mantissas that two roundings would get wrong."""
+    info = ml_dtypes.finfo(DTYPES[element])
+    eps = float(info.eps)
+    x = [info.max, info.smallest_subnormal, 1 + eps, 1.5 - eps, -1.25 - eps]
+    counts = np.arange(-3 * info.maxexp, 3 * info.maxexp)
+    p = Program()
+    operands = array(x, element)[:, None], array(counts, element)
+    p.check(target, p.op("broadcast_scalb", *map(p.argument, operands)))
+
+
+def test_root_of_a_cube_is_exact(cpu):
+    roots = np.arange(-255, 256)
+    p = Program()
+    results = [p.op("cbrt", p.argument(array(roots**3, element))) for element in ("f32", "f64")]
+    for got in p.run(cpu, *results):
+        np.testing.assert_array_equal(got, roots)

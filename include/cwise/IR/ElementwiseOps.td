@@ -67,6 +67,8 @@ def Cwise_IsFiniteOp : Unary<"is_finite", TestOnFloats, "Whether x is neither in
 def Cwise_SignbitOp : Unary<"signbit", TestOnFloats, "Whether the sign bit of x is set">;
 defm Cwise_Copysign : Binary<"copysign", OnFloats, "The magnitude of x with the sign of y">;
 defm Cwise_Nextafter : Binary<"nextafter", OnFloats, "The neighbour of x in the direction of y">;
+def Cwise_LogbOp : Unary<"logb", OnFloats, "floor(log2(abs(x))), exactly">;
+defm Cwise_Scalb : Binary<"scalb", OnFloats, "x times 2 to the power trunc(y), rounded once; an infinite y counts as a huge one">;
 
 //===----------------------------------------------------------------------===//
 // Bits

@@ -2,6 +2,7 @@
 
 #include "cwise/IR/ElementwiseOps.h"
 
+#include <array>
 #include <cmath>
 
 using namespace mlir;
@@ -57,6 +58,59 @@ Partials NextafterOp::partials(Expr x, Expr, Expr) {
   return {x.like(1), Expr()};
 }
 
+namespace {
+/// Where a float type keeps its exponent.
+struct ExponentField {
+  explicit ExponentField(Expr x) {
+    const llvm::fltSemantics &semantics =
+        cast<FloatType>(x.getType()).getFloatSemantics();
+    shift = int(APFloat::semanticsPrecision(semantics)) - 1;
+    bias = APFloat::semanticsMaxExponent(semantics);
+  }
+
+  int shift, bias;
+};
+} // namespace
+
+static Type i32(Expr x) {
+  return IntegerType::get(x.getType().getContext(), 32);
+}
+
+Expr LogbOp::scalar(Expr x) {
+  Expr size = abs(x.widened());
+  auto [shift, bias] = ExponentField(size);
+  Expr isSubnormal = size < std::ldexp(1, 1 - bias);
+  Expr normal = select(isSubnormal, size * std::ldexp(1, shift), size);
+  Expr field = (normal.asSigned() >> shift).to(i32(x)).to(size.getType());
+  Expr exponent = field - select(isSubnormal, size.like(bias + shift), bias);
+  return select(size == 0, -HUGE_VAL, select(size < HUGE_VAL, exponent, size))
+      .to(x.getType());
+}
+Partials LogbOp::partials(Expr, Expr) { return {Expr()}; }
+
+Expr ScalbOp::scalar(Expr x, Expr y) {
+  Expr product = x.widened();
+  auto [shift, bias] = ExponentField(product);
+  Expr count = y.widened();
+  count = select(count < 3 * bias, count, 3 * bias);
+  Expr rest = select(count > 3 * (1 - bias), count, 3 * (1 - bias)).to(i32(x));
+  // Three normal factors reach from any float to any other. The farthest from 1
+  // comes last, so that a product which rounds earlier ends as 0 anyway.
+  std::array<Expr, 3> steps;
+  for (Expr &step : llvm::reverse(steps)) {
+    step = max(min(rest, bias), 1 - bias);
+    rest = rest - step;
+  }
+  for (Expr step : steps) {
+    Expr field = (step + bias).to(product.asSigned().getType());
+    product = product * (field << shift).as(product.getType());
+  }
+  return select(isNan(y), y, product.to(x.getType()));
+}
+Partials ScalbOp::partials(Expr x, Expr y, Expr) {
+  return {call("scalb", {x.like(1), y}), Expr()};
+}
+
 static Expr saturate(Expr x, Type to) {
   unsigned width = to.getIntOrFloatBitWidth();
   bool isSigned = !to.isUnsignedInteger();
@@ -68,9 +122,7 @@ static Expr saturate(Expr x, Type to) {
     Expr low = select(x > lowest, x, lowest);
     if (isSigned)
       low = select(isNan(x), 0, low);
-    return select(low < above - 1, low, above - 1)
-        .to(IntegerType::get(to.getContext(), 32))
-        .to(to);
+    return select(low < above - 1, low, above - 1).to(i32(x)).to(to);
   }
   Expr inRange = select(x < above, max(x, lowest), 0).to(to);
   Expr highest = inRange.like(isSigned ? APInt::getSignedMaxValue(width)

@@ -94,34 +94,10 @@ def _spacing(x: Node) -> Node:
     return select(test("is_inf", x), math.nan, apply("nextafter", x, away) - x)
 
 
-_EXPONENT_BITS = [1 << bit for bit in reversed(range(10))]
-
-
 def _frexp(x: Node) -> tuple[Node, Node]:
-    wide = x.to(np.float64)
-    is_ordinary = test("is_finite", wide) & ~wide.equals(0)
-    exponent = constant(np.int32(0))
-    # A binary search that ends in [0.5, 1). Subnormals need its largest step twice.
-    for step in [512, *_EXPONENT_BITS]:
-        is_large = abs(wide) >= 2.0 ** (step - 1)
-        is_small = abs(wide) < 2.0**-step
-        wide = select(is_large, wide * 2.0**-step, select(is_small, wide * 2.0**step, wide))
-        exponent = exponent + (is_large.to(np.int32) - is_small.to(np.int32)) * step
-    return wide.to(x.dtype), select(is_ordinary, exponent, 0)
-
-
-def _ldexp(x: Node, n: Node) -> Node:
-    wide = x.to(np.float64)
-    # Steps down stop 53 bits short of the subnormals, so that only the last product rounds.
-    for _ in range(2):
-        is_up, is_down = n > 1023, n < -1022
-        wide = select(is_up, wide * 2.0**1023, select(is_down, wide * 2.0**-969, wide))
-        n = select(is_up, n - 1023, select(is_down, n + 969, n))
-    n = apply("minimum", apply("maximum", n, -1022), 1023)
-    power = constant(1.0)
-    for step in _EXPONENT_BITS:
-        power = select((abs(n) & step) > 0, power * 2.0**step, power)
-    return (wide * select(n < 0, 1 / power, power)).to(x.dtype)
+    below = apply("logb", x)
+    exponent = select(test("is_finite", below), below + 1, 0)
+    return apply("scalb", x, -exponent), exponent
 
 
 def _bitwise_count(x: Node) -> Node:
@@ -163,7 +139,7 @@ NUMPY: dict[str, Rule] = {
     "isfinite": _float_test("is_finite", True),
     "isinf": _float_test("is_inf", False),
     "isnan": _float_test("is_nan", False),
-    "ldexp": _ldexp,
+    "ldexp": _in_float32(functools.partial(apply, "scalb")),
     "logaddexp2": _in_float32(_logaddexp2),
     "modf": _modf,
     "nextafter": _nextafter,

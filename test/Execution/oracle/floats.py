@@ -50,6 +50,16 @@ def _nextafter(x, y):
     return np.where(np.isnan(start), bits(x), stepped).view(x.dtype)
 
 
+def _logb(x):
+    exponent = np.frexp(x)[1] - 1
+    return np.where(x == 0, -np.inf, np.where(np.isfinite(x), exponent, np.abs(x)))
+
+
+def _scalb(x, y):
+    count = np.clip(np.nan_to_num(y), -5000, 5000).astype(np.int32)
+    return np.where(np.isnan(y), y, np.ldexp(x, count))
+
+
 _sub, _div = _rounded(np.subtract), _rounded(np.divide)
 _square, _trunc = _rounded(np.square), _rounded(np.trunc)
 
@@ -75,6 +85,8 @@ FUNCTIONS = {
     "abs_max": _choose(lambda x, y: np.abs(x) > np.abs(y)),
     "copysign": _copysign,
     "nextafter": _nextafter,
+    "logb": _rounded(_logb),
+    "scalb": _rounded(_scalb),
     "approx_equal": _approx_equal,
     "sqrt": _rounded(np.sqrt),
     "abs": _rounded(np.abs),

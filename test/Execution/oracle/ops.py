@@ -17,7 +17,7 @@ BINARY = _rows(
     ("add sub mul div floor_div floor_mod trunc_div mod safe_div", NUMBERS),
     ("reverse_sub reverse_div reverse_mod squared_diff pow", NUMBERS),
     ("minimum maximum abs_min abs_max atan2 hypot logaddexp", NUMBERS),
-    ("copysign nextafter approx_equal", FLOATS),
+    ("copysign nextafter scalb approx_equal", FLOATS),
     ("bitwise_and bitwise_or bitwise_xor", _BITS),
     ("shift_left shift_right gcd lcm", INTS),
     ("copy equal not_equal less less_equal greater greater_equal", ELEMENTS),
@@ -27,7 +27,7 @@ UNARY = _rows(
     ("exp expm1 log log1p log2 log10 sqrt cbrt sin cos tan asin acos atan", NUMBERS),
     ("sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma digamma", NUMBERS),
     ("abs neg square sign floor ceil trunc round round_even", NUMBERS),
-    ("is_nan is_inf is_finite signbit", FLOATS),
+    ("is_nan is_inf is_finite signbit logb", FLOATS),
     ("logical_not", ELEMENTS),
     ("bitwise_not", _BITS),
 )
