@@ -96,6 +96,10 @@ typedef struct CwiseRecording CwiseRecording;
 CWISE_EXPORT CwiseStatus cwiseRecord(CwiseEntry entry, const CwiseCall *call,
                                      CwisePlacer place, void *context,
                                      CwiseRecording **recording);
+/* Whether each scalar argument in `data` has its recorded value. A replay fails
+ * otherwise, since launches may depend on scalars in any way. */
+CWISE_EXPORT int cwiseCanReplay(const CwiseRecording *recording,
+                                void *const *data);
 /* `data` holds the first element of each argument and then of each result. They
  * are laid out as in the recorded call, and no result overlaps another tensor.
  */

@@ -132,7 +132,10 @@ void Call::bindArgument(int index, const TypeHeader &type, Buffer &buffer) {
   if (!manner.isQuery)
     requireData(tensor, "argument", index);
   view(tensor, buffer);
-  if (isResident(tensor, type, "argument", index) || skipsDevice())
+  bool isInPlace = isResident(tensor, type, "argument", index);
+  if (manner.recording && type.isScalar)
+    manner.recording->addScalar(index, tensor);
+  if (isInPlace || skipsDevice())
     return;
   std::span<char> footprint = getFootprint(tensor);
   auto *copy =
@@ -152,7 +155,7 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
   auto access = target == Target::Cpu ? static_cast<HostAccess>(signature[3])
                                       : HostAccess::Any;
   mayDefer = access != HostAccess::Any && !manner.isQuery;
-  if (manner.recording && access != HostAccess::None)
+  if (manner.recording && access == HostAccess::Any)
     manner.recording->spoil();
 
   for (const CwiseTensor &tensor :

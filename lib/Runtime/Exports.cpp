@@ -115,6 +115,10 @@ CwiseStatus cwiseRecord(CwiseEntry entry, const CwiseCall *call,
   return status;
 }
 
+int cwiseCanReplay(const CwiseRecording *recording, void *const *data) {
+  return recording->hasScalarsOf(data);
+}
+
 CwiseStatus cwiseReplay(CwiseRecording *recording, void *const *data) {
   return attempt([&] { recording->replay(data); });
 }

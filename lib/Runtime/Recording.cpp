@@ -1,7 +1,11 @@
 //===- Recording.cpp - The launches of a call, to be run again ------------===//
 
 #include "Recording.h"
+#include "Failure.h"
 #include "Tensors.h"
+
+#include <algorithm>
+#include <cstring>
 
 using namespace cwrt;
 
@@ -35,7 +39,21 @@ void CwiseRecording::add(const Plan &plan, const CwiseCall &call) {
   steps.push_back(std::move(step));
 }
 
+void CwiseRecording::addScalar(size_t argument, const CwiseTensor &scalar) {
+  Scalar &kept = scalars.emplace_back(Scalar{argument, scalar.typeBits / 8U});
+  std::memcpy(&kept.value, getData(scalar), kept.bytes);
+}
+
+bool CwiseRecording::hasScalarsOf(void *const *data) const {
+  return std::ranges::all_of(scalars, [&](const Scalar &kept) {
+    return std::memcmp(&kept.value, data[kept.argument], kept.bytes) == 0;
+  });
+}
+
 void CwiseRecording::replay(void *const *data) {
+  if (!hasScalarsOf(data))
+    throw Failure(CWISE_BAD_ARGUMENT,
+                  "a scalar argument differs from the recorded one");
   for (auto &[plan, links] : steps) {
     for (auto [operand, tensor, offset] : links)
       plan.operands[operand].data = static_cast<char *>(data[tensor]) + offset;

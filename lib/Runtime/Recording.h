@@ -1,7 +1,8 @@
 //===- Recording.h - The launches of a call, to be run again ----*- C++ -*-===//
 //
 // On small tensors, checking and planning take longer than the kernels. Where
-// they depend on the tensors' layouts alone, they need to be done only once.
+// they depend on the tensors' layouts and on scalars alone, they need to be
+// done only once.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +21,8 @@ struct CwiseRecording {
   char *allocate(size_t bytes);
   /// Notes a launch of `call` on the CPU.
   void add(const cwrt::Plan &plan, const CwiseCall &call);
+  void addScalar(size_t argument, const CwiseTensor &scalar);
+  bool hasScalarsOf(void *const *data) const;
   void replay(void *const *data);
 
 private:
@@ -33,8 +36,14 @@ private:
     cwrt::KeptPlan plan;
     std::vector<Link> links;
   };
+  struct Scalar {
+    size_t argument;
+    size_t bytes;
+    uint64_t value = 0;
+  };
 
   bool isSpoilt = false;
+  std::vector<Scalar> scalars;
   std::vector<Step> steps;
   std::vector<cwrt::HostBlock> temporaries;
   size_t temporaryBytes = 0;

@@ -139,14 +139,21 @@ static int64_t layOut(const CwiseTensor &result, const CwiseTensor *model,
   return isEmpty ? 0 : bytes;
 }
 
-static nb::object makeArray(PyTypeObject *type, const CwiseTensor &tensor,
-                            const int64_t *strides, void *data,
-                            nb::object owner) {
-  auto *dtype = reinterpret_cast<PyArray_Descr *>(
-      getDtype(tensor.typeCode, tensor.typeBits).release().ptr());
+nb::object python::makeArray(PyTypeObject *type, nb::object dtype,
+                             std::span<const int64_t> shape,
+                             const int64_t *strides, void *data) {
+  return own(PyArray_NewFromDescr(
+      type, reinterpret_cast<PyArray_Descr *>(dtype.release().ptr()),
+      int(shape.size()), shape.data(), strides, data,
+      data ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+}
+
+static nb::object makeArrayLike(PyTypeObject *type, const CwiseTensor &tensor,
+                                const int64_t *strides, void *data,
+                                nb::object owner) {
   nb::object array =
-      own(PyArray_NewFromDescr(type, dtype, tensor.rank, tensor.shape, strides,
-                               data, data ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+      makeArray(type, getDtype(tensor.typeCode, tensor.typeBits),
+                std::span(tensor.shape, tensor.rank), strides, data);
   if (data && PyArray_SetBaseObject(asArray(array), owner.release().ptr()) < 0)
     nb::raise_python_error();
   return array;
@@ -174,15 +181,15 @@ nb::object python::allocate(const CwiseTensor &result,
   int64_t bytes = layOut(result, model, strides);
   // NumPy is quicker with strides that it has made itself.
   if (bytes < kPooledBytes)
-    return makeArray(&PyArray_Type, result, model ? strides.data() : nullptr,
-                     nullptr, {});
+    return makeArrayLike(&PyArray_Type, result,
+                         model ? strides.data() : nullptr, nullptr, {});
   void *data = nullptr;
   size_t place = choosePlaceInPage(arguments);
   check(cwiseAllocate(CWISE_HOST, place + bytes, &data));
   nb::capsule owner(data,
                     [](void *block) noexcept { cwiseFree(CWISE_HOST, block); });
-  return makeArray(&PyArray_Type, result, strides.data(),
-                   static_cast<char *>(data) + place, owner);
+  return makeArrayLike(&PyArray_Type, result, strides.data(),
+                       static_cast<char *>(data) + place, owner);
 }
 
 nb::object python::fromDlpack(const nb::capsule &capsule,
@@ -199,10 +206,10 @@ nb::object python::fromDlpack(const nb::capsule &capsule,
   layOut(*tensor, nullptr, strides);
   for (int axis = 0; tensor->strides && axis < tensor->rank; ++axis)
     strides[axis] = tensor->strides[axis] * (tensor->typeBits / 8);
-  return makeArray(tensor->deviceType == CWISE_CUDA
-                       ? reinterpret_cast<PyTypeObject *>(deviceClass.ptr())
-                       : &PyArray_Type,
-                   *tensor, strides.data(),
-                   static_cast<char *>(tensor->data) + tensor->byteOffset,
-                   capsule);
+  return makeArrayLike(tensor->deviceType == CWISE_CUDA
+                           ? reinterpret_cast<PyTypeObject *>(deviceClass.ptr())
+                           : &PyArray_Type,
+                       *tensor, strides.data(),
+                       static_cast<char *>(tensor->data) + tensor->byteOffset,
+                       capsule);
 }

@@ -52,6 +52,11 @@ nb::object getDtype(uint8_t code, uint8_t bits);
 void describe(nb::handle object, int32_t deviceId, Arena &arena,
               CwiseTensor &tensor);
 
+/// Null strides stand for C order, and null data for NumPy's own memory.
+nb::object makeArray(PyTypeObject *type, nb::object dtype,
+                     std::span<const int64_t> shape, const int64_t *strides,
+                     void *data = nullptr);
+
 /// A new array for a result, with its axes in the order of the arguments'.
 nb::object allocate(const CwiseTensor &result,
                     std::span<const CwiseTensor> arguments);

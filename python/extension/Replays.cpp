@@ -11,14 +11,21 @@ using namespace cwise::python;
 Replays::Layout::Layout(const CwiseTensor &tensor)
     : dtype(getDtype(tensor.typeCode, tensor.typeBits)),
       shape(tensor.shape, tensor.shape + tensor.rank), strides(tensor.rank),
-      bytes(tensor.typeBits / 8) {
+      bytes(tensor.typeBits / 8), typeCode(tensor.typeCode) {
   for (int axis = tensor.rank - 1; axis >= 0; bytes *= shape[axis--]) {
     strides[axis] = tensor.strides[axis] * (tensor.typeBits / 8);
     isInCOrder &= strides[axis] == bytes;
   }
 }
 
-bool Replays::Layout::describes(nb::handle object) const {
+bool Replays::Layout::locate(nb::handle object, Arena &arena,
+                             void *&data) const {
+  if (shape.empty() && !PyArray_Check(object.ptr())) {
+    CwiseTensor number;
+    describe(object, /*deviceId=*/0, arena, number);
+    data = number.data;
+    return number.typeCode == typeCode && number.typeBits == 8 * bytes;
+  }
   PyArrayObject *array = asArray(object);
   if (!PyArray_CheckExact(array) || !hasDtype(array, dtype) ||
       PyArray_NDIM(array) != std::ssize(shape) || !PyArray_ISALIGNED(array))
@@ -27,33 +34,32 @@ bool Replays::Layout::describes(nb::handle object) const {
     if (PyArray_DIM(array, axis) != shape[axis] ||
         PyArray_STRIDE(array, axis) != strides[axis])
       return false;
+  data = PyArray_DATA(array);
   return true;
 }
 
 nb::object Replays::Layout::allocate() const {
-  return own(PyArray_NewFromDescr(
-      &PyArray_Type, reinterpret_cast<PyArray_Descr *>(dtype.inc_ref().ptr()),
-      int(shape.size()), shape.data(), isInCOrder ? nullptr : strides.data(),
-      nullptr, 0, nullptr));
+  return makeArray(&PyArray_Type, dtype, shape,
+                   isInCOrder ? nullptr : strides.data());
 }
 
-bool Replays::run(std::span<const size_t> inputs, Values &values,
-                  Arena &arena) {
-  auto *slot = std::ranges::find_if(slots, [&](const auto &replay) {
-    return replay && std::ranges::equal(replay->arguments, inputs,
-                                        [&](const Layout &layout, size_t at) {
-                                          return layout.describes(values[at]);
-                                        });
-  });
+bool Replays::run(std::span<const size_t> inputs, size_t resultCount,
+                  Values &values, Arena &arena) {
+  std::span data = arena.take<void *>(inputs.size() + resultCount);
+  auto suits = [&](const std::unique_ptr<Replay> &replay) {
+    for (size_t index = 0; replay && index < inputs.size(); ++index)
+      if (!replay->arguments[index].locate(values[inputs[index]], arena,
+                                           data[index]))
+        return false;
+    return replay && cwiseCanReplay(replay->recording.get(), data.data());
+  };
+  auto *slot = std::ranges::find_if(slots, suits);
   if (slot == slots.end())
     return false;
   // Out of its slot, no other thread can run or replace it.
   std::unique_ptr<Replay> replay = std::move(*slot);
 
-  std::span data = arena.take<void *>(inputs.size() + replay->results.size());
-  for (size_t index = 0; index < inputs.size(); ++index)
-    data[index] = PyArray_DATA(asArray(values[inputs[index]]));
-  for (size_t index = 0; index < replay->results.size(); ++index) {
+  for (size_t index = 0; index < resultCount; ++index) {
     values.setResult(index, replay->results[index].allocate());
     data[inputs.size() + index] =
         PyArray_DATA(asArray(values.getResult(index)));

@@ -12,9 +12,10 @@ namespace cwise::python {
 /// The recordings of a few small calls of one program. The GIL guards them.
 class Replays {
 public:
-  /// Sets the results, if the values at `inputs` are laid out as in a recorded
-  /// call, and tells whether they are.
-  bool run(std::span<const size_t> inputs, Values &values, Arena &arena);
+  /// Sets the results, if the values at `inputs` have the layouts and scalars
+  /// of a recorded call, and tells whether they have.
+  bool run(std::span<const size_t> inputs, size_t resultCount, Values &values,
+           Arena &arena);
   /// Recording takes time too, so only some of the other calls are due for it.
   bool isDue() { return misses++ % kPeriod == 0; }
   /// Takes over the recording of a call, in place of the oldest.
@@ -27,12 +28,14 @@ private:
   /// All of an array but its place in memory.
   struct Layout {
     explicit Layout(const CwiseTensor &tensor);
-    bool describes(nb::handle object) const;
+    /// Sets `data` if an array or number has this layout, and tells whether.
+    bool locate(nb::handle object, Arena &arena, void *&data) const;
     nb::object allocate() const;
 
     nb::object dtype;
     std::vector<npy_intp> shape, strides;
     int64_t bytes;
+    uint8_t typeCode;
     bool isInCOrder = true;
   };
   struct Replay {

@@ -119,10 +119,7 @@ void Variant::runEntry(const Placement &placement, Values &values,
   // A replay takes arrays in host memory, and makes new ones.
   bool records =
       replays.isDue() && !placement.place &&
-      std::ranges::none_of(outputs, [](auto at) { return at.has_value(); }) &&
-      std::ranges::all_of(inputs, [&](size_t at) {
-        return PyArray_CheckExact(values[at].ptr());
-      });
+      std::ranges::none_of(outputs, [](auto at) { return at.has_value(); });
   CwiseRecording *recording = nullptr;
   bool heldGil = runPlacing(
       cwiseProgramGetEntry(program->handle.get()), request,
@@ -148,7 +145,7 @@ void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
   }
   Values &values =
       made.emplace(arguments, std::move(more), outputs.size(), arena);
-  if (placement.place || !replays.run(inputs, values, arena))
+  if (placement.place || !replays.run(inputs, outputs.size(), values, arena))
     runEntry(placement, values, arena);
 
   // As from NumPy, a new result of rank 0 is a scalar.

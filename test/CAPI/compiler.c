@@ -139,6 +139,40 @@ static void testCompilingAndRunning(void) {
   cwiseProgramDestroy(gradient);
 }
 
+static void testReplayingWithAScalar(void) {
+  CwiseModule *module = NULL;
+  CwiseProgram *program = NULL;
+  require(parse("func.func @f(%x: f32) -> tensor<3xf32> {\n"
+                "  %0 = tensor.from_elements %x : tensor<f32>\n"
+                "  %1 = cwise.constant dense<2.0> : tensor<3xf32>\n"
+                "  %2 = cwise.broadcast_mul %0, %1\n"
+                "      : (tensor<f32>, tensor<3xf32>) -> tensor<3xf32>\n"
+                "  return %2 : tensor<3xf32>\n"
+                "}",
+                NULL, &module));
+  require(cwiseModuleCompile(module, "cpu", &program));
+  cwiseModuleDestroy(module);
+  float recorded = 4, same = 4, other = 5, out[2][3] = {0};
+  int64_t three = 3;
+  CwiseTensor scalar = vector(&recorded, NULL), result = vector(out[0], &three);
+  scalar.rank = 0;
+  CwiseCall call = {&scalar, 1, &result, 1, NULL};
+  CwiseRecording *recording = NULL;
+  cwiseRecord(cwiseProgramGetEntry(program), &call, NULL, NULL, &recording);
+  void *suiting[] = {&same, out[1]}, *differing[] = {&other, out[1]};
+  // CHECK: can replay: 1 0
+  printf("can replay: %d %d\n", cwiseCanReplay(recording, suiting),
+         cwiseCanReplay(recording, differing));
+  // CHECK-NEXT: replayed 8
+  if (cwiseReplay(recording, suiting) == CWISE_OK)
+    printf("replayed %g\n", out[1][2]);
+  // CHECK-NEXT: a scalar argument differs from the recorded one
+  if (cwiseReplay(recording, differing) == CWISE_BAD_ARGUMENT)
+    puts(cwiseLastError());
+  cwiseRecordingDestroy(recording);
+  cwiseProgramDestroy(program);
+}
+
 static void testErrors(void) {
   CwiseModule *module = NULL;
   CwiseProgram *program = NULL;
@@ -185,6 +219,7 @@ static void testDescriptions(void) {
 
 int main(void) {
   testCompilingAndRunning();
+  testReplayingWithAScalar();
   testErrors();
   testDescriptions();
   return 0;

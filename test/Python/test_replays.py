@@ -63,12 +63,30 @@ def test_sum_keeps_its_bits():
     assert_matches(total(x), total(x))
 
 
-@pytest.mark.parametrize("kind", [float, np.float64, np.array])
+@pytest.mark.parametrize("kind", [float, int, np.float32, np.float64, np.array])
 def test_numbers_are_read_anew(kind):
     scale = cwise.jit(lambda x, factor: x * factor)
     x = uniform(9)
-    for factor in map(kind, (2.0, 3.0, 5.0)):
+    for factor in map(kind, (2.0, 2.0, 3.0, 2.0, *[0.0, -0.0, 5.0] * CALLS)):
         assert_matches(scale(x, factor), x * factor)
+
+
+@pytest.mark.parametrize("kind", [bool, np.array])
+def test_scalars_may_steer_a_program(kind):
+    choose = cwise.compile("""
+        func.func @f(%holds: i1, %x: tensor<?xf64>) -> tensor<?xf64> {
+          %y = scf.if %holds -> tensor<?xf64> {
+            %sum = cwise.add %x, %x : tensor<?xf64>
+            scf.yield %sum : tensor<?xf64>
+          } else {
+            %square = cwise.mul %x, %x : tensor<?xf64>
+            scf.yield %square : tensor<?xf64>
+          }
+          return %y : tensor<?xf64>
+        }""")
+    x = uniform(9)
+    for flag in [True, True, False] * CALLS:
+        assert_matches(choose(kind(flag), x), x + x if flag else x * x)
 
 
 def test_elements_may_steer_a_program():
