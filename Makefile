@@ -1,7 +1,7 @@
 # A thin layer over CMakePresets.json. With MLIR_DIR set to the lib/cmake/mlir
 # folder of an MLIR 22, no system package is installed.
 
-BUILD_PACKAGES := ccache clang-22 cmake libmlir-22-dev libpthreadpool-dev libsleef-dev \
+BUILD_PACKAGES := ccache clang-22 cmake libmlir-22-dev libsleef-dev \
   libzstd-dev lld-22 llvm-22-dev mlir-22-tools ninja-build zlib1g-dev
 TEST_PACKAGES := llvm-22-tools python3-dev python3-venv
 CROSS_PACKAGES := g++-aarch64-linux-gnu qemu-user
@@ -102,7 +102,7 @@ runtime-aarch64: build/aarch64/root
 	cmake --build build/aarch64
 
 build/aarch64/root:
-	cmake/unpack-packages.sh arm64 $@ libpthreadpool-dev libpthreadpool0 libsleef-dev libsleef3
+	cmake/unpack-packages.sh arm64 $@ libsleef-dev libsleef3
 
 fuzz: build $(VENV)/installed
 	PYTHONPATH=test/Execution $(VENV)/python -m fuzz $(OPTIONS)

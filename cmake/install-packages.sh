@@ -3,7 +3,7 @@
 set -eu
 
 if ! command -v dpkg-query >/dev/null; then
-  echo "error: this is not Debian; install MLIR 22, SLEEF and pthreadpool, and set MLIR_DIR" >&2
+  echo "error: this is not Debian; install MLIR 22 and SLEEF, and set MLIR_DIR" >&2
   exit 1
 fi
 

@@ -16,6 +16,7 @@ add_library(CwiseRuntime SHARED
   Reducer.cpp
   ShortLaunch.cpp
   StridedCopy.cpp
+  ThreadPool.cpp
   Threads.cpp
   TileRunner.cpp
   Tiling.cpp)
@@ -24,9 +25,8 @@ set_target_properties(CwiseRuntime PROPERTIES
 target_compile_options(CwiseRuntime PRIVATE -O3)
 cwise_tune_for_short_calls(CwiseRuntime Call.cpp Plan.cpp ShortLaunch.cpp)
 target_include_directories(CwiseRuntime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_include_directories(CwiseRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
 target_link_libraries(CwiseRuntime PRIVATE
-  ${PTHREADPOOL_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS}
+  Threads::Threads ${CMAKE_DL_LIBS}
   -Wl,--push-state,--no-as-needed ${SLEEF_LIBRARY} -Wl,--pop-state)
 # An object file from cwise-compile calls these itself.
 target_link_libraries(CwiseRuntime INTERFACE $<INSTALL_INTERFACE:${SLEEF_LIBRARY}> m)

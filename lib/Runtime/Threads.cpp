@@ -1,12 +1,12 @@
-//===- Threads.cpp - The runtime's thread pool ----------------------------===//
+//===- Threads.cpp - Who gets the runtime's threads -----------------------===//
 
 #include "Threads.h"
+#include "ThreadPool.h"
 
 #include <atomic>
 #include <memory>
 #include <mutex>
 #include <pthread.h>
-#include <pthreadpool.h>
 #include <sched.h>
 #include <utility>
 
@@ -15,7 +15,7 @@ namespace {
 struct Pool {
   std::mutex mutex;
   int requested = 0;
-  pthreadpool_t threads = nullptr;
+  std::unique_ptr<cwrt::ThreadPool> threads;
 };
 
 Pool &getPool() {
@@ -35,7 +35,7 @@ int countCores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0
              ? CPU_COUNT(&allowed)
-             : 0;
+             : int(std::max(std::thread::hardware_concurrency(), 1U));
 }
 
 } // namespace
@@ -44,7 +44,7 @@ void cwrt::setThreadCount(int count) {
   Pool &pool = getPool();
   std::scoped_lock lock(pool.mutex);
   pool.requested = std::max(count, 0);
-  pthreadpool_destroy(std::exchange(pool.threads, nullptr));
+  pool.threads.reset();
 }
 
 void cwrt::parallelFor(int64_t count,
@@ -55,26 +55,25 @@ void cwrt::parallelFor(int64_t count,
   if (!isInTask)
     (void)lock.try_lock();
   if (lock && !pool.threads)
-    pool.threads =
-        pthreadpool_create(pool.requested ? pool.requested : countCores());
+    pool.threads = std::make_unique<ThreadPool>(pool.requested ? pool.requested
+                                                               : countCores());
 
   std::atomic<bool> exhausted = false;
-  auto guarded = [&](size_t index) noexcept {
+  auto guarded = [&](int64_t index) noexcept {
     bool wasInTask = std::exchange(isInTask, true);
     try {
-      task(static_cast<int64_t>(index));
+      task(index);
     } catch (const std::exception &) {
       // A task fails only for want of memory.
       exhausted = true;
     }
     isInTask = wasInTask;
   };
-  pthreadpool_parallelize_1d(
-      lock ? pool.threads : nullptr,
-      [](void *call, size_t index) {
-        (*static_cast<decltype(guarded) *>(call))(index);
-      },
-      &guarded, count, /*flags=*/0);
+  if (lock)
+    pool.threads->run(count, guarded);
+  else
+    for (int64_t index = 0; index < count; ++index)
+      guarded(index);
   if (exhausted)
     throw std::bad_alloc();
 }

@@ -1,4 +1,4 @@
-//===- Threads.h - The runtime's thread pool --------------------*- C++ -*-===//
+//===- Threads.h - Who gets the runtime's threads ---------------*- C++ -*-===//
 
 #ifndef CWISE_LIB_RUNTIME_THREADS_H
 #define CWISE_LIB_RUNTIME_THREADS_H

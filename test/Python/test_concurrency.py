@@ -55,6 +55,25 @@ def test_the_number_of_threads_does_not_change_a_sum():
     assert len(sums) == 1
 
 
+def test_more_threads_than_cores_run_each_task_once():
+    """Helpers come late or never, and an update in place shows a task run twice."""
+    script = """
+        import os, time, cwise, numpy as np
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+        cwise.set_threads(9)
+        @cwise.jit
+        def count(x):
+            x += 1
+        x = np.zeros(400_000, np.int32)
+        for call in range(2000):
+            count(x)
+            if call % 200 == 0:
+                time.sleep(0.01)
+        print(x.min(), x.max(), end="")
+    """
+    assert run_python(script) == "2000 2000"
+
+
 def test_fork_while_other_threads_compile_and_run():
     script = """
         import itertools, os, signal, threading

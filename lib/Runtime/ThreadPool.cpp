@@ -1,0 +1,88 @@
+//===- ThreadPool.cpp - Threads that help a caller ------------------------===//
+
+#include "ThreadPool.h"
+
+#include <chrono>
+
+using namespace cwrt;
+using namespace std::chrono_literals;
+
+/// About the length of a short task.
+static constexpr auto kSpinning = 30us;
+/// Waking a sleeper takes far longer than a short launch, so a helper stays up
+/// over the gaps between a program's calls.
+static constexpr auto kYielding = 2ms;
+
+/// Returns the first other value that `word` is seen to have.
+static int awaitChange(const std::atomic<int> &word, int old) {
+  auto start = std::chrono::steady_clock::now();
+  for (;;) {
+    if (int value = word; value != old)
+      return value;
+    auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > kYielding)
+      word.wait(old);
+    else if (waited > kSpinning)
+      std::this_thread::yield();
+  }
+}
+
+ThreadPool::ThreadPool(int threads) : shares(threads) {
+  helpers.reserve(threads);
+  try {
+    for (int thread = 1; thread < threads; ++thread)
+      helpers.emplace_back(&ThreadPool::help, this, thread);
+  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch)
+    // The others take the shares of those that are missing.
+  }
+}
+
+ThreadPool::~ThreadPool() {
+  isClosing = true;
+  announce();
+  for (std::thread &helper : helpers)
+    helper.join();
+}
+
+void ThreadPool::announce() {
+  ++announcements;
+  announcements.notify_all();
+}
+
+void ThreadPool::work(size_t thread, const Task &task) {
+  for (size_t step = 0; step < shares.size(); ++step) {
+    auto &[next, end] = shares[(thread + step) % shares.size()];
+    // Looking first spares a finished share the writes of every other thread.
+    while (next < end)
+      if (int64_t index = next++; index < end)
+        task(index);
+  }
+}
+
+void ThreadPool::help(size_t thread) {
+  for (int seen = 0; !isClosing;) {
+    seen = awaitChange(announcements, seen);
+    // Counted before it looks, so that a caller who has not seen the count has
+    // already withdrawn the task.
+    ++helping;
+    if (const Task *task = current)
+      work(thread, *task);
+    if (--helping == 0)
+      helping.notify_one();
+  }
+}
+
+void ThreadPool::run(int64_t count, const Task &task) {
+  int64_t threads = std::ssize(shares);
+  for (int64_t thread = 0; thread < threads; ++thread) {
+    shares[thread].next.store(count * thread / threads,
+                              std::memory_order_relaxed);
+    shares[thread].end = count * (thread + 1) / threads;
+  }
+  current = &task;
+  announce();
+  work(0, task);
+  current = nullptr;
+  for (int left = helping; left != 0;)
+    left = awaitChange(helping, left);
+}
