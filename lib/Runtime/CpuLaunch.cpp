@@ -26,7 +26,7 @@ static constexpr int64_t kTaskTotals = 8192;
 
 namespace {
 
-/// An output that accumulates.
+/// An output that accumulates in totals.
 struct Reduction {
   size_t operand;
   const Reducer *reducer;
@@ -43,7 +43,7 @@ public:
     for (size_t index = plan.header.inputs; index < plan.operands.size();
          ++index)
       if (const Operand &output = plan.operands[index];
-          plan.accumulates(output))
+          plan.accumulates(output) && !tiling.reducesInPlace)
         reductions.push_back(
             {index, &Reducer::get(output.type), 1, 1, nullptr});
     cutIntoTasks();
@@ -87,7 +87,8 @@ private:
   void cut(int axis, int64_t wanted) {
     int64_t step = getTile(axis);
     // Rows may be shared out more finely than they are tiled.
-    if (axis == 1 && tiling.byRows && !tiling.stagesRows && reductions.empty())
+    if (axis == 1 && tiling.byRows && !tiling.stagesRows &&
+        !tiling.reducesInPlace && reductions.empty())
       step = 1;
     else if (axis == tiling.rank - 1 && tiling.pattern)
       step = tiling.pattern->getPeriod();

@@ -171,8 +171,8 @@ class ReducerOf final : public Reducer {
         box, totals, {partials, dense.data()}, [&](char *to, char *from) {
           auto *plane = reinterpret_cast<Element *>(from);
           if (totals.strides[0] == 0)
-            return foldEachRow<2, 3, 4, 8, 16, 32>(plane, rows, length, to,
-                                                   rowStride);
+            return foldEachRow<2, 3, 4, 8, 16, 32, 64, 128>(plane, rows, length,
+                                                            to, rowStride);
           for (int64_t row = 0; row < rows; ++row) {
             auto *__restrict kept =
                 reinterpret_cast<Total *>(to + row * rowStride);

@@ -130,11 +130,12 @@ void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
     stream = {cursor.view.data, cursor.view.strides[0], getRowStride(cursor)};
     if (cursor.accumulates) {
       std::array box = getPartialsBox(cursor);
-      stream = {cursor.scratch, stream.stride == 0 ? 0 : cursor.bytes,
+      stream = {tiling.reducesInPlace ? stream.data : cursor.scratch,
+                stream.stride == 0 ? 0 : cursor.bytes,
                 box[1] == 1 ? 0 : box[0] * cursor.bytes};
       // Otherwise each row starts from the identities.
       if (stream.stride != 0) {
-        cursor.reducer->resetPartials(cursor.scratch, countElements(box));
+        cursor.reducer->resetPartials(stream.data, countElements(box));
         streams[partial] = stream;
       }
     } else if (stream.stride != 0 && stream.stride != cursor.bytes) {
@@ -147,7 +148,7 @@ void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
   call(rows, length);
 
   for (Cursor &cursor : cursors.last(plan.header.outputs))
-    if (cursor.accumulates) {
+    if (cursor.accumulates && !tiling.reducesInPlace) {
       std::array strides{cursor.view.strides[0], getRowStride(cursor)};
       cursor.reducer->fold(getPartialsBox(cursor),
                            {cursor.view.data, strides.data()}, cursor.scratch);

@@ -25,6 +25,9 @@ struct Tiling {
   bool overlapsEnds;
   /// Whether each row is run by itself, with a head that aligns the rest.
   bool peelsRows = false;
+  /// Whether each tile holds all terms of its results, which then need no
+  /// totals.
+  bool reducesInPlace = false;
   /// If not 0, a tile is one row, which is reduced in pieces of this length.
   int64_t pieceLength = 0;
   /// The axes that a tile spans. It is one element thick along the others.
@@ -39,7 +42,7 @@ class TileRunner {
 public:
   /// An operand at the current tile.
   struct Cursor {
-    /// For an output that accumulates, its totals.
+    /// For an output that accumulates, its totals, if it has any.
     View view;
     int64_t bytes;
     /// Set for any output with a combiner, whether or not it accumulates.

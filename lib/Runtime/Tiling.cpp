@@ -52,6 +52,31 @@ static bool shouldBypassCaches(Plan &plan) {
          4 * read >= written && !plan.isInPlace();
 }
 
+/// Whether whatever accumulates is dense along rows, and joins only those of
+/// one tile.
+static bool joinsFewRows(const Plan &plan) {
+  return plan.rank > 1 && plan.extents[1] <= kMaxTerms &&
+         std::ranges::all_of(plan.outputs(), [&](const Operand &output) {
+           auto strides = std::span(output.strides).first(plan.rank);
+           return !plan.accumulates(output) ||
+                  (strides[0] == output.bytes && strides[1] == 0 &&
+                   std::ranges::count(strides, 0) == 1);
+         });
+}
+
+/// The longest tile up to `most` that leaves no end shorter than a vector, or
+/// 0.
+static int64_t findEvenTile(int64_t length, int64_t most, int64_t lanes) {
+  for (int64_t tile = most; tile >= std::max(most / 2, lanes); tile -= lanes)
+    if (length % tile == 0 || length % tile >= lanes)
+      return tile;
+  return 0;
+}
+
+static bool rounds(const Operand &output) {
+  return output.type.combine == Combine::Sum && output.type.code == CWISE_FLOAT;
+}
+
 Tiling::Tiling(Plan &plan) {
   int64_t lanes = plan.header.lanes;
   int64_t length = plan.extents[0];
@@ -117,6 +142,11 @@ Tiling::Tiling(Plan &plan) {
     extents[0] =
         std::min(length, accumulates ? kMaxTerms * lanes : kRowElements);
     extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], kMaxTerms);
+    if (accumulates && overlapsEnds && joinsFewRows(plan))
+      if (int64_t tile = findEvenTile(length, extents[0], lanes)) {
+        reducesInPlace = true;
+        extents[0] = tile;
+      }
     const Operand &output = plan.outputs().front();
     peelsRows = isUncached && !accumulates &&
                 length * output.bytes >= kMinPeeledBytes &&
@@ -146,6 +176,8 @@ Tiling::Tiling(Plan &plan) {
     scratchElements = std::max(rows * (keepsPlane ? extents[0] : lanes),
                                accumulates ? extents[0] : int64_t(kLineBytes));
     extents[0] *= pieceLength != 0 ? kPieces : 1;
+    if (pieceLength != 0 && std::ranges::none_of(plan.outputs(), rounds))
+      pieceLength = extents[0];
     return;
   }
 

@@ -46,6 +46,18 @@ def test_awkward_shapes(target, name):
     p.check(target, *(p.reduce(name, p.argument(operand_for(name, s)), axes) for s, axes in cases))
 
 
+@pytest.mark.parametrize("element", ["ui8", "f32", "f64"])
+@pytest.mark.parametrize("name", REDUCTIONS)
+def test_few_long_rows(cpu, element, name):
+    """They are joined in the result itself, also where a tile would leave less than a vector."""
+    shapes = [(2, 8192), (3, 8193), (64, 2049), (65, 2049), (4, 200_003), (5, 3, 8200)]
+    p = Program("dynamic")
+    random = np.random.default_rng(0)
+    operands = [p.argument(array(random.integers(1, 200, shape), element)) for shape in shapes]
+    axes = [[len(shape) - 2] for shape in shapes]
+    p.check(cpu, *(p.reduce(name, x, axis) for x, axis in zip(operands, axes, strict=True)))
+
+
 @pytest.mark.parametrize("element", NUMBERS)
 def test_every_type(target, element):
     """Integers take every value, so that their sums wrap and their signedness shows."""
