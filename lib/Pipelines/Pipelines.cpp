@@ -108,7 +108,7 @@ void cwise::buildLowerToCpuPipeline(OpPassManager &pm,
   pm.addPass(createMapToCpuPass({.arch = options.arch}));
   pm.addPass(createExpandArithmeticPass());
   pm.addPass(createCSEPass());
-  pm.addPass(createExpandCpuDivisionPass());
+  pm.addPass(createExpandCpuDivisionPass({.arch = options.arch}));
   pm.addPass(createExpandCpuMathPass({.arch = options.arch}));
   pm.addPass(createSplitMasksPass({.arch = options.arch}));
   pm.addPass(createSCFToControlFlowPass());

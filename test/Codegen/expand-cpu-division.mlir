@@ -1,4 +1,6 @@
-// RUN: cwise-opt %s --cwise-expand-cpu-division | FileCheck %s
+// DEFINE: %{expand} = cwise-opt %s --cwise-expand-cpu-division
+// RUN: %{expand}=arch=x86-64-v3 | FileCheck %s --check-prefixes=CHECK,AVX2
+// RUN: %{expand}=arch=x86-64-v4 | FileCheck %s --check-prefixes=CHECK,AVX512
 
 // CHECK-LABEL: @quotient_and_remainder_share_a_division
 // CHECK: arith.divf {{.*}} : vector<4xf64>
@@ -20,12 +22,13 @@ func.func @narrow_integers_fit_f32(%x: vector<4xi16>, %y: vector<4xi16>) -> vect
   return %0 : vector<4xi16>
 }
 
-// CHECK-LABEL: @huge_integers_divide_as_integers
+// CHECK-LABEL: @huge_integers_take_a_longer_way
 // CHECK: scf.if
-// CHECK: arith.divsi
+// AVX2: arith.divsi
+// AVX512-COUNT-2: arith.fptoui
 // CHECK: else
 // CHECK: arith.divf
-func.func @huge_integers_divide_as_integers(%x: vector<4xi64>, %y: vector<4xi64>) -> vector<4xi64>
+func.func @huge_integers_take_a_longer_way(%x: vector<4xi64>, %y: vector<4xi64>) -> vector<4xi64>
     attributes {cwl.widened} {
   %0 = arith.divsi %x, %y : vector<4xi64>
   return %0 : vector<4xi64>

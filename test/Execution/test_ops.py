@@ -203,3 +203,22 @@ def test_root_of_a_cube_is_exact(cpu):
     results = [p.op("cbrt", p.argument(array(roots**3, element))) for element in ("f32", "f64")]
     for got in p.run(cpu, *results):
         np.testing.assert_array_equal(got, roots)
+
+
+@pytest.mark.parametrize("element", ["i64", "ui64"])
+def test_huge_dividends_beside_a_multiple(target, element):
+    """With divisors of every length, where a quotient from floats is most easily off by one."""
+    random = np.random.default_rng(0)
+    top = np.iinfo(DTYPES[element]).max
+    divisors = [2**bits + step for bits in range(1, top.bit_length()) for step in (-1, 0, 1)]
+    divisors += [int(2**bits) for bits in random.uniform(0, top.bit_length(), 500)]
+    pairs = [
+        (min(near // y * y + step, top), y)
+        for y in divisors
+        for near in (top, top // 3)
+        for step in (-1, 0, y - 1)
+        if near >= y
+    ]
+    program = Program()
+    operands = [program.argument(n) for n in np.array(pairs, DTYPES[element]).T.copy()]
+    program.check(target, *(program.op(name, *operands) for name in ("div", "mod")))

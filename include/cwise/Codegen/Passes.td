@@ -103,6 +103,7 @@ def ExpandCpuDivisionPass : CodegenPass<"cwise-expand-cpu-division", [
     "arith::ArithDialect", "math::MathDialect", "scf::SCFDialect",
     "vector::VectorDialect"]> {
   let summary = "Divide integer vectors as floats, where that is exact";
+  let options = [CpuArch];
 }
 
 def ExpandCpuMathPass : CodegenPass<"cwise-expand-cpu-math", [

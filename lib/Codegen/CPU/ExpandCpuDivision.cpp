@@ -33,7 +33,24 @@ static Expr divideNarrow(Builder &types, Expr x, Expr y) {
       .to(x.getType());
 }
 
-static Expr divideWide(ArithEmitter &arith, Expr x, Expr y) {
+/// Long division, with some 49 bits to a digit. The inverse is too small by
+/// more than all roundings together, so that no digit is too large.
+static Expr divideHuge(Builder &types, Expr x, Expr y) {
+  Expr rest = abs(x).asUnsigned();
+  Expr divisor = abs(y).asUnsigned();
+  Expr inverse = (1 - 0x1p-50) / divisor.to(types.getF64Type());
+  Expr quotient = rest.like(0);
+  for (int step = 0; step < 2; ++step) {
+    Expr digit = (rest.to(inverse.getType()) * inverse).to(rest.getType());
+    quotient = quotient + digit;
+    rest = rest - digit * divisor;
+  }
+  quotient = select(rest >= divisor, quotient + 1, quotient).as(x.getType());
+  return x.isSigned() ? select((x ^ y) < 0, -quotient, quotient) : quotient;
+}
+
+static Expr divideWide(ArithEmitter &arith, Expr x, Expr y,
+                       const CpuTarget &target) {
   Expr shifter = arith.constant(arith.builder.getF64FloatAttr(kShifter));
   Expr shifterBits = shifter.as(x.getType());
   auto toFloat = [&](Expr n) {
@@ -45,12 +62,15 @@ static Expr divideWide(ArithEmitter &arith, Expr x, Expr y) {
         builder, loc,
         ((whole + shifter).as(x.getType()) - shifterBits).getValue());
   };
-  auto byLanes = [&](OpBuilder &builder, Location loc) {
-    scf::YieldOp::create(builder, loc, (x / y).getValue());
+  auto inFull = [&](OpBuilder &builder, Location loc) {
+    // Without AVX-512's conversions, dividing lane by lane is quicker.
+    Expr quotient =
+        target.vectorBytes == 64 ? divideHuge(builder, x, y) : x / y;
+    scf::YieldOp::create(builder, loc, quotient.getValue());
   };
   Expr isHuge = (abs(x) | abs(y)).asUnsigned() >= kMaxShifted;
   return arith.wrap(scf::IfOp::create(arith.builder, arith.loc,
-                                      arith.anyLane(isHuge), byLanes, byFloats)
+                                      arith.anyLane(isHuge), inFull, byFloats)
                         .getResult(0),
                     x.getType());
 }
@@ -66,7 +86,12 @@ static bool isExpanded(Operation *op) {
 namespace {
 struct ExpandCpuDivision
     : cwise::impl::ExpandCpuDivisionPassBase<ExpandCpuDivision> {
+  using Base::Base;
+
   void runOnOperation() override {
+    FailureOr<CpuTarget> target = getCpuTarget(arch, getOperation().getLoc());
+    if (failed(target))
+      return signalPassFailure();
     SmallVector<Operation *> divisions;
     getOperation().walk([&](Operation *op) {
       if (isExpanded(op))
@@ -88,7 +113,7 @@ struct ExpandCpuDivision
       Value &quotient =
           quotients[{op->getBlock(), x.getValue(), y.getValue(), x.isSigned()}];
       if (!quotient)
-        quotient = (x.getWidth() == 64 ? divideWide(arith, x, y)
+        quotient = (x.getWidth() == 64 ? divideWide(arith, x, y, *target)
                                        : divideNarrow(rewriter, x, y))
                        .getValue();
       rewriter.replaceOp(
