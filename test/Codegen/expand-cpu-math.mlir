@@ -27,10 +27,19 @@ func.func @huge_angles_wait_behind_a_branch(%x: vector<8xf64>) -> vector<8xf64> 
   return %0 : vector<8xf64>
 }
 
-// CHECK-LABEL: func.func @cbrt_is_always_a_call
-// CHECK: call @Sleef_{{.}}inz_cbrtd
-func.func @cbrt_is_always_a_call(%x: vector<8xf64>) -> vector<8xf64> {
-  %0 = cwl.libm "cbrt"(%x) : vector<8xf64>
+// CHECK-LABEL: func.func @edges_of_a_domain_need_no_call
+// LIBRARY: call @Sleef_cinz_log1pf4
+// INLINE-NOT: call @
+// CHECK: return
+func.func @edges_of_a_domain_need_no_call(%x: vector<16xf32>) -> vector<16xf32> {
+  %0 = cwl.libm "log1p"(%x) : vector<16xf32>
+  return %0 : vector<16xf32>
+}
+
+// CHECK-LABEL: func.func @tgamma_is_always_a_call
+// CHECK: call @Sleef_{{.}}inz_tgammad
+func.func @tgamma_is_always_a_call(%x: vector<8xf64>) -> vector<8xf64> {
+  %0 = cwl.libm "tgamma"(%x) : vector<8xf64>
   return %0 : vector<8xf64>
 }
 

@@ -10,6 +10,16 @@ func.func @check_becomes_assert(%x: !d, %y: tensor<3xf32>) -> tensor<3xf32> {
   return %0 : tensor<3xf32>
 }
 
+// CHECK-LABEL: @gcd_becomes_a_loop
+// CHECK: linalg.generic
+// CHECK: scf.while
+// CHECK: %[[IS_ACTIVE:.+]] = arith.cmpi ne, {{.*}} : i32
+// CHECK: scf.condition(%[[IS_ACTIVE]])
+func.func @gcd_becomes_a_loop(%x: tensor<3xi32>, %y: tensor<3xi32>) -> tensor<3xi32> {
+  %0 = cwise.gcd %x, %y : tensor<3xi32>
+  return %0 : tensor<3xi32>
+}
+
 // CHECK-LABEL: @stretch_becomes_gather
 // CHECK-SAME: (%[[X:.+]]: tensor<?xf32>,
 // CHECK: %[[I:.+]] = linalg.index 0
@@ -63,13 +73,3 @@ func.func @library_functions(%x: !d, %y: tensor<f64>) {
 }
 // CHECK: func.func private @hypotf(f32, f32) -> f32
 // CHECK-NEXT: func.func private @tgamma(f64) -> f64
-
-// CHECK-LABEL: @gcd_becomes_a_loop
-// CHECK: linalg.generic
-// CHECK: scf.while
-// CHECK: %[[IS_ACTIVE:.+]] = arith.cmpi ne, {{.*}} : i32
-// CHECK: scf.condition(%[[IS_ACTIVE]])
-func.func @gcd_becomes_a_loop(%x: tensor<3xi32>, %y: tensor<3xi32>) -> tensor<3xi32> {
-  %0 = cwise.gcd %x, %y : tensor<3xi32>
-  return %0 : tensor<3xi32>
-}

@@ -135,6 +135,11 @@ inline constexpr Numbers kLogSeries{
    -0x1.5555553fc8b3p-3, 0x1.249245461afd9p-3, -0x1.00004cf9fb07cp-3,
    0x1.c73a1e1362ef8p-4, -0x1.9973045b1a195p-4, 0x1.4e36007cab593p-4},
 };
+inline constexpr Numbers kLogLongSeries{
+  {-0x1.ffffd8p-2, 0x1.5554bcp-2, -0x1.0013e2p-2, 0x1.99ee28p-3, -0x1.5045e8p-3,
+   0x1.1d14bap-3, -0x1.3acf7cp-3, 0x1.26778p-3},
+  {},
+};
 inline constexpr Numbers kLog2OfE{
   {0x1.715476p+0, 0x1.4ae0cp-26},
   {0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56},

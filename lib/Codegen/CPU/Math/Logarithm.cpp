@@ -5,7 +5,7 @@
 //   log|x| = e log(2) + log(c) + r + r^2 P(r).
 //
 // Every function here starts with the same ops, so that those of one x in one
-// kernel share them.
+// kernel share them. Where tables are slow, `log` in f32 does without.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +13,7 @@
 #include "Functions.h"
 
 #include <cmath>
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -58,8 +59,20 @@ static Expr forAnyArgument(VectorUnit &unit, Expr usual, Expr x) {
   });
 }
 
+/// In f32, with x = 2^e * (1 + r) and |r| up to 1/3.
+static Expr logWithoutTable(VectorUnit &unit, Expr x) {
+  constexpr int kFractionBits = 23;
+  Expr e = (x.asSigned() - x.like(2.0 / 3).asSigned()) >> kFractionBits;
+  Expr r = (x.asSigned() - (e << kFractionBits)).as(x.getType()) - 1;
+  Expr rest = fma(r * r, polynomial(r, unit[kLogLongSeries]), r);
+  return fma(e.to(x.getType()), std::numbers::ln2, rest);
+}
+
 Expr vmath::log(VectorUnit &unit, Expr x) {
-  return forAnyArgument(unit, Logarithm(unit, x).sum(), x);
+  Expr usual = x.getType().isF32() && !unit.hasQuickTables()
+                   ? logWithoutTable(unit, x)
+                   : Logarithm(unit, x).sum();
+  return forAnyArgument(unit, usual, x);
 }
 
 /// Close enough to the true product that a power of the base comes out exact.

@@ -186,9 +186,14 @@ def logarithms(fmt: Format) -> Entries:
     assert max(-low, high) <= 1 / TABLE_SIZE
     grid = fmt.pick(16, 42)
 
+    def series(r: Real) -> Real:
+        return (mp.log1p(r) - r) / r**2
+
     yield "LogLn2", fmt.split(mp.ln2, grid)
     yield "LogCentres", by_power([[x, *fmt.split(-mp.log(x), grid)] for x in inverses])
-    yield "LogSeries", fit(fmt, lambda r: (mp.log1p(r) - r) / r**2, low, high, fmt.pick(4, 10))
+    yield "LogSeries", fit(fmt, series, low, high, fmt.pick(4, 10))
+    if fmt.name == "f32":
+        yield "LogLongSeries", fit(fmt, series, -1 / 3, 1 / 3, 8, abs)
     yield "Log2OfE", fmt.words(1 / mp.ln2, 2)
     yield "Log10OfE", fmt.words(1 / mp.ln10, 2)
 
