@@ -37,6 +37,22 @@ def by_function() -> Iterator[Case]:
             yield make(f"{name} {element}", calling(name), 1000, x, y)
 
 
+def log_of_positives(xp: Any, x: Any) -> Any:
+    with np.errstate(all="ignore"):
+        return xp.where(x > 0, xp.log(x), 0)
+
+
+def masked_exp(xp: Any, x: Any) -> Any:
+    return xp.exp(xp.where(x > -8, x, -np.inf))
+
+
+def by_value() -> Iterator[Case]:
+    yield make("log f32, a tenth negative", log_of_positives, 10**6, Input((N,), -1, 9))
+    yield make("exp f32, a tenth -inf", masked_exp, 10**6, Input((N,), -10, 10))
+    small = Input((N,), 1, 100, np.int64)
+    yield make("gcd i64 below 100", calling("gcd"), 10**6, small, small)
+
+
 def by_type() -> Iterator[Case]:
     for element, dtype in TYPES.items():
         x, row, column = (Input(s, 1, 100, dtype) for s in ((N, 1001), (1001,), (N, 1)))
@@ -60,6 +76,7 @@ def by_shape() -> Iterator[Case]:
             x = Input((N, inner))
             name = f"sum of Nx{inner} over axis {axis}"
             yield make(name, lambda xp, x, axis=axis: x.sum(axis), 3_000_000 // inner, x)
+    yield make("sum of 3xN over axis 0", lambda xp, x: x.sum(0), 10**6, Input((3, N)))
 
 
-VARIED_CASES = [*by_function(), *by_type(), *by_shape()]
+VARIED_CASES = [*by_function(), *by_value(), *by_type(), *by_shape()]
