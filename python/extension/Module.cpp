@@ -1,6 +1,7 @@
 //===- Module.cpp - The extension module, over the C API ------------------===//
 
 #define CWISE_IMPORTS_NUMPY
+#include "Unlocked.h"
 #include "Variant.h"
 
 #include <nanobind/stl/optional.h>
@@ -42,7 +43,7 @@ static void check(CwiseError *error) {
 /// Calls a slow function of the compiler without the GIL.
 template <typename Function, typename... Arguments>
 static void callCompiler(Function function, Arguments... arguments) {
-  nb::gil_scoped_release unlocked;
+  Unlocked unlocked;
   check(function(arguments...));
 }
 
@@ -181,12 +182,11 @@ static void bindCalls(nb::module_ &module) {
   module.def("from_dlpack", fromDlpack);
   module.def("synchronize", [](int32_t device) {
     check([&] {
-      nb::gil_scoped_release unlocked;
+      Unlocked unlocked;
       return cwiseCudaSynchronize(device, nullptr);
     }());
   });
-  module.def("set_threads", cwiseSetThreads,
-             nb::call_guard<nb::gil_scoped_release>());
+  module.def("set_threads", cwiseSetThreads, nb::call_guard<Unlocked>());
   module.def("release_memory", cwiseReleaseMemory);
 }
 

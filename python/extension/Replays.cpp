@@ -1,6 +1,7 @@
 //===- Replays.cpp - Calls whose layouts have been seen before ------------===//
 
 #include "Replays.h"
+#include "Unlocked.h"
 
 #include <algorithm>
 #include <optional>
@@ -64,7 +65,7 @@ bool Replays::run(std::span<const size_t> inputs, size_t resultCount,
     data[inputs.size() + index] =
         PyArray_DATA(asArray(values.getResult(index)));
   }
-  std::optional<nb::gil_scoped_release> unlocked;
+  std::optional<Unlocked> unlocked;
   if (!replay->holdsGil)
     unlocked.emplace();
   CwiseStatus status = cwiseReplay(replay->recording.get(), data.data());

@@ -1,6 +1,7 @@
 //===- Variant.cpp - A program, and the calls that it serves --------------===//
 
 #include "Variant.h"
+#include "Unlocked.h"
 
 #include <algorithm>
 #include <exception>
@@ -73,7 +74,7 @@ static bool runPlacing(CwiseEntry entry, const CwiseCall &request, bool isShort,
     int32_t missing;
     bool isShort;
     std::exception_ptr failure = nullptr;
-    std::optional<nb::gil_scoped_release> unlocked = std::nullopt;
+    std::optional<Unlocked> unlocked = std::nullopt;
   } state{place, request.resultCount, isShort};
   if (state.missing == 0)
     state.unlocked.emplace();

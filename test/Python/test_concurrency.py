@@ -98,6 +98,22 @@ def test_fork_while_other_threads_compile_and_run():
     assert run_python(script) == "00000"
 
 
+@pytest.mark.parametrize("size", [5000, 300_000], ids=["replayed", "on all cores"])
+def test_exit_while_a_daemon_thread_calls(size):
+    script = f"""
+        import threading, time, cwise, numpy as np
+        square, x = cwise.jit(lambda x: x * x), np.zeros({size})
+        square(x)
+        def keep_busy():
+            while True:
+                square(x)
+        threading.Thread(target=keep_busy, daemon=True).start()
+        time.sleep(0.05)
+        print("done", end="")
+    """
+    assert run_python(script) == "done"
+
+
 def test_a_million_calls_leave_resident_memory_flat():
     output = run_python("""
         import mmap, numpy as np, cwise
