@@ -72,39 +72,26 @@ def test_numbers_are_read_anew(kind):
 
 
 @pytest.mark.parametrize("kind", [bool, np.array])
-def test_scalars_may_steer_a_program(kind):
-    choose = cwise.compile("""
-        func.func @f(%holds: i1, %x: tensor<?xf64>) -> tensor<?xf64> {
-          %y = scf.if %holds -> tensor<?xf64> {
+@pytest.mark.parametrize(
+    ("flag_type", "read"),
+    [("i1", "arith.andi %flag, %flag"), ("tensor<i1>", "tensor.extract %flag[]")],
+)
+def test_scalars_and_elements_may_steer_a_program(kind, flag_type, read):
+    choose = cwise.compile(f"""
+        func.func @f(%flag: {flag_type}, %x: tensor<?xf64>) -> tensor<?xf64> {{
+          %holds = {read} : {flag_type}
+          %y = scf.if %holds -> tensor<?xf64> {{
             %sum = cwise.add %x, %x : tensor<?xf64>
             scf.yield %sum : tensor<?xf64>
-          } else {
+          }} else {{
             %square = cwise.mul %x, %x : tensor<?xf64>
             scf.yield %square : tensor<?xf64>
-          }
+          }}
           return %y : tensor<?xf64>
-        }""")
+        }}""")
     x = uniform(9)
     for flag in [True, True, False] * CALLS:
         assert_matches(choose(kind(flag), x), x + x if flag else x * x)
-
-
-def test_elements_may_steer_a_program():
-    choose = cwise.compile("""
-        func.func @f(%flag: tensor<i1>, %x: tensor<?xf64>) -> tensor<?xf64> {
-          %holds = tensor.extract %flag[] : tensor<i1>
-          %y = scf.if %holds -> tensor<?xf64> {
-            %sum = cwise.add %x, %x : tensor<?xf64>
-            scf.yield %sum : tensor<?xf64>
-          } else {
-            %square = cwise.mul %x, %x : tensor<?xf64>
-            scf.yield %square : tensor<?xf64>
-          }
-          return %y : tensor<?xf64>
-        }""")
-    x = uniform(9)
-    for flag in (True, False, True):
-        assert_matches(choose(np.array(flag), x), x + x if flag else x * x)
 
 
 def test_threads_do_not_share_temporaries():
