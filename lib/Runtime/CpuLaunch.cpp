@@ -92,7 +92,8 @@ private:
       step = 1;
     else if (axis == tiling.rank - 1 && tiling.pattern)
       step = tiling.pattern->getPeriod();
-    int64_t parts = ceilDiv(wanted, taskCount);
+    // A few tasks too few do less harm than a cut that breaks the walk.
+    int64_t parts = std::max(wanted / taskCount, int64_t(1));
     chunks[axis] = roundUp(ceilDiv(plan.extents[axis], parts), step);
     taskCount *= getParts(axis);
   }
