@@ -75,6 +75,10 @@ inline constexpr Numbers kTanhScale{
   {0x1.ap+1},
   {},
 };
+inline constexpr Numbers kTanhEnd{
+  {0x1.24p+3},
+  {},
+};
 inline constexpr Numbers kTanhPieces{
   {0, 0x1.d84fc2p-3, 0x1.89b49cp-2, 0x1.13a11ap-1, 0x1.89f6dcp-1, 0x1.14446ep+0,
    0x1.632a56p+0, 0x1.b056eep+0, 0x1.136fb2p+1, 0x1.61d2d2p+1, 0x1.b1150ep+1,
@@ -101,6 +105,19 @@ inline constexpr Numbers kTanhPieces{
    -0x1.27d4eep-7, 0x1.678c2cp-9, 0x1.1c693ep-8, 0x1.e7c284p-10, 0x1.3a4bdep-11,
    0x1.797e5ap-13, 0x1.faaf12p-16, 0x1.5a7008p-19, 0x1.d8e8ap-23,
    0x1.42c852p-26},
+  {},
+};
+inline constexpr Numbers kTanhShortPieces{
+  {0, 0x1.3ba3bap+0, 0x1.b39e1ap+1, 0x1.24p+3, 0, 0x1.afd714p-1, 0x1.fede4p-1,
+   0x1p+0, -0x1.142322p-30, 0x1.278a18p-2, 0x1.216df6p-8, 0x1.17711p-21,
+   0x1.1e17a4p-22, -0x1.f28948p-3, -0x1.20bbd4p-8, 0x1.e4e1bap-19,
+   -0x1.555862p-2, 0x1.beea3ap-4, 0x1.7f60fcp-9, 0x1.468f9ep-17, 0x1.9a283p-13,
+   -0x1.6588e2p-7, -0x1.7d6cdp-10, 0x1.a24e76p-17, 0x1.0db1f4p-3,
+   -0x1.543628p-6, 0x1.294de4p-11, 0x1.2c29fep-17, 0x1.fcbdbap-8, 0x1.0544eep-6,
+   -0x1.695182p-13, 0x1.f8e084p-19, -0x1.345252p-4, -0x1.2ba732p-8,
+   0x1.ca4408p-15, 0x1.f44f12p-21, 0x1.0eaf82p-5, -0x1.df461cp-10,
+   -0x1.12b87cp-16, 0x1.0f2f0cp-23, -0x1.2f7efp-9, 0x1.f0a03p-10,
+   -0x1.aeb746p-19, 0x1.ff2d58p-28},
   {},
 };
 inline constexpr Numbers kLogLn2{
@@ -323,19 +340,16 @@ inline constexpr Numbers kErfPieces{
    -0x1.136e6fe0b512ep-23, -0x1.03588d6275869p-24, -0x1.445a5076bdb6bp-27,
    -0x1.c06ce40bbab66p-31, -0x1.831204cad2c03p-35, -0x1.b8477d46aaec7p-40},
 };
-inline constexpr Numbers kErfShortStep{
-  {0x1.20f95p+0},
-  {},
-};
 inline constexpr Numbers kErfShortPieces{
-  {0, 0x1.c778d8p-1, 0x1.ff4748p-1, 0x1.ffffc8p-1, 0x1.06eba8p-3, 0x1.432156p-2,
-   0x1.c44e38p-8, 0x1.8bde68p-17, 0x1.bcd2dp-23, -0x1.6cc084p-2, -0x1.fe8e1cp-7,
-   -0x1.4f4ccap-15, -0x1.81295p-2, 0x1.4d8bbep-3, 0x1.5a70c6p-6, 0x1.6b492ep-14,
-   0x1.da03e2p-14, 0x1.b7d2ep-6, -0x1.321252p-6, -0x1.16cf34p-13, 0x1.cad422p-4,
-   -0x1.f2ecfap-5, 0x1.5ab33ap-7, 0x1.3bcee8p-13, 0x1.ae5882p-9, 0x1.fc235ap-7,
-   -0x1.8079ap-9, -0x1.203032p-13, -0x1.1977bcp-5, 0x1.2c0eaap-7,
-   -0x1.bf6232p-11, 0x1.d513d2p-14, 0x1.321dp-7, -0x1.4e4a36p-8, 0x1.f70d78p-11,
-   -0x1.d7a7bep-15},
+  {0x1p+0, 0x1.af767ap-1, 0x1.fd9ae2p-1, 0x1.fffd1ap-1, 0x1.06ebaep-3,
+   0x1.a911ap-2, 0x1.529c84p-6, 0x1.241634p-13, -0x1.1406f2p-18, -0x1.a907a8p-2,
+   -0x1.52aa88p-5, -0x1.b5937cp-12, -0x1.81172cp-2, 0x1.1a7d4ap-3,
+   0x1.8bb4acp-5, 0x1.9aff18p-11, -0x1.301ceep-12, 0x1.24d4e2p-4,
+   -0x1.1dd52ap-5, -0x1.0a3ce6p-10, 0x1.cf0c74p-4, -0x1.36a158p-4,
+   0x1.d9b362p-7, 0x1.e655ap-11, 0x1.1efe3cp-9, 0x1.f78cb4p-7, -0x1.03b05ap-9,
+   -0x1.2e3112p-11, -0x1.17f9cp-5, 0x1.907904p-8, -0x1.cbee54p-11,
+   0x1.ca3452p-13, 0x1.3b30bap-7, -0x1.457e3cp-9, 0x1.4f21dp-12,
+   -0x1.3dabd8p-15},
   {},
 };
 inline constexpr Numbers kErfcPieces{

@@ -8,23 +8,32 @@
 #include "Coefficients.h"
 #include "Functions.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::cwise;
 using namespace mlir::cwise::vmath;
 
-/// erf(k * step + t) = c + t Q(t), with an exact t.
+/// The pieces start at whole numbers, which spares the multipliers two steps.
+static Expr erfByShortTables(VectorUnit &unit, Expr x) {
+  Expr a = atMost(abs(x), std::nextafter(float(kShortTableSize), 0.0F));
+  Expr k = apply(Primitive::Trunc, a);
+  SmallVector<Expr> piece = unit.lookupShort(unit[kErfShortPieces], k + 0x1p23);
+  // As in `oddPiece`, the first piece starts from its argument.
+  piece[0] = atMost(a, piece[0]);
+  return flipSign(horner(a - k, piece), x);
+}
+
+/// erf(k * step + t) = c + t Q(t), with an exact t. By the end of the last
+/// piece, erf has rounded to 1.
 Expr vmath::erf(VectorUnit &unit, Expr x) {
-  bool isShort = unit.hasQuickShortTables();
-  double step = unit[isShort ? kErfShortStep : kErfStep][0];
-  // By the end of the last piece, erf has rounded to 1.
-  Expr a =
-      atMost(abs(x), ((isShort ? kShortTableSize : kTableSize) - 0.51) * step);
+  if (unit.hasQuickShortTables())
+    return erfByShortTables(unit, x);
+  double step = unit[kErfStep][0];
+  Expr a = atMost(abs(x), (kTableSize - 0.51) * step);
   Rounded k(a, 1 / step);
   Expr t = fma(k.value, -step, a);
-  SmallVector<Expr> piece =
-      isShort ? unit.lookupShort(unit[kErfShortPieces], k.bits)
-              : unit.lookup(unit[kErfPieces], k.bits);
-  return flipSign(oddPiece(t, piece), x);
+  return flipSign(oddPiece(t, unit.lookup(unit[kErfPieces], k.bits)), x);
 }
 
 /// erfc(x) = e^(-x^2 + c + Q(x - centre)) for x >= 0, with four pieces to each

@@ -124,18 +124,22 @@ static Expr expPlusOne(VectorUnit &unit, Expr x) {
              1);
 }
 
-/// A polynomial on each piece, with four to each doubling of |x| * scale + 2.
+/// A polynomial on each piece, with four to each doubling of |x| * scale + 2,
+/// or one in short tables.
 static Expr tanhByPieces(VectorUnit &unit, Expr x) {
-  // By here, tanh has rounded to 1.
-  Expr a = atMost(abs(x), 9.125);
-  Expr index = topBits(fma(a, unit[kTanhScale][0], 2), 2);
-  SmallVector<Expr> piece = unit.lookup(unit[kTanhPieces], index);
+  Expr a = atMost(abs(x), unit[kTanhEnd][0]);
+  Expr growing = fma(a, unit[kTanhScale][0], 2);
+  SmallVector<Expr> piece =
+      unit.hasQuickTables()
+          ? unit.lookup(unit[kTanhPieces], topBits(growing, 2))
+          : unit.lookupShort(unit[kTanhShortPieces], topBits(growing, 0));
   return flipSign(oddPiece(a - piece[0], ArrayRef(piece).drop_front()), x);
 }
 
 Expr vmath::tanh(VectorUnit &unit, Expr x) {
   // In f64, pieces would take as long as the exponential.
-  if (unit.hasQuickTables() && x.getType().isF32())
+  if (x.getType().isF32() &&
+      (unit.hasQuickTables() || unit.hasQuickShortTables()))
     return tanhByPieces(unit, x);
   Expr a = atMost(abs(x), 20);
   Expr far = 1 - 2 / expPlusOne(unit, a + a);

@@ -45,20 +45,23 @@ Expr vmath::fma(Expr x, Term y, Term z) {
                                         factor, addend));
 }
 
+Expr vmath::horner(Expr x, ArrayRef<Expr> coefficients) {
+  Expr sum = coefficients.back();
+  for (Expr coefficient : llvm::reverse(coefficients.drop_back()))
+    sum = fma(sum, x, coefficient);
+  return sum;
+}
+
 Expr vmath::polynomial(Expr x, ArrayRef<Expr> coefficients) {
-  auto horner = [&](Expr point, size_t first, size_t stride) {
-    Expr sum;
-    for (size_t power : llvm::reverse(llvm::seq(first, coefficients.size())))
-      if ((power - first) % stride == 0)
-        sum = sum ? fma(sum, point, coefficients[power]) : coefficients[power];
-    return sum;
-  };
   if (coefficients.size() < 8)
-    return horner(x, 0, 1);
+    return horner(x, coefficients);
   // Odd and even powers side by side halve the chain of dependent steps.
+  SmallVector<Expr> odd, even;
+  for (size_t power : llvm::seq<size_t>(1, coefficients.size()))
+    (power % 2 == 1 ? odd : even).push_back(coefficients[power]);
   Expr square = x * x;
-  Expr odd = horner(square, 1, 2);
-  return fma(fma(horner(square, 2, 2), x, odd), x, coefficients[0]);
+  Expr ofOdd = horner(square, odd);
+  return fma(fma(horner(square, even), x, ofOdd), x, coefficients[0]);
 }
 
 Expr vmath::polynomial(Expr x, ArrayRef<double> coefficients) {

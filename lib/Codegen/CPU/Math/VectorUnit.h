@@ -93,7 +93,9 @@ private:
 /// x * y + z, rounded once.
 Expr fma(Expr x, Term y, Term z);
 
-/// The polynomial with these coefficients, lowest first.
+/// The polynomial with these coefficients, lowest first. `horner` takes the
+/// fewest registers, and `polynomial` the shorter time where they suffice.
+Expr horner(Expr x, ArrayRef<Expr> coefficients);
 Expr polynomial(Expr x, ArrayRef<Expr> coefficients);
 Expr polynomial(Expr x, ArrayRef<double> coefficients);
 

@@ -4,6 +4,7 @@ Run it as `make coefficients`. It prints the worst error of each fit, in units o
 """
 
 import dataclasses
+import itertools
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -143,6 +144,16 @@ def tanh_piece(fmt: Format, piece: int, scale: float) -> list[Real]:
     return [centre, *odd_piece(fmt, mp.tanh, centre, low, high, 5)]
 
 
+def tanh_short_pieces(fmt: Format, scale: float, end: float) -> Iterator[list[Real]]:
+    """The same for each doubling. The last is centred on the end, so that it gives 1 there."""
+    ends = [*(growing_piece(piece, scale)[0] for piece in range(0, TABLE_SIZE, 4)), end]
+    for low, high in itertools.pairwise(ends):
+        # The constant term must exceed t.
+        middle = roundest_near(fmt, mp.tanh, max((low + high) / 2, high - 0.9))
+        centre = mp.mpf(0 if low == 0 else end if high == end else middle)
+        yield [centre, *odd_piece(fmt, mp.tanh, centre, low, high, 9)]
+
+
 def atan_piece(fmt: Format, piece: int, scale: float) -> list[Real]:
     """The tangent of the middle angle, and that angle. The last piece has no end."""
     low, high = map(mp.atan, growing_piece(piece, scale))
@@ -170,9 +181,12 @@ def exponentials(fmt: Format) -> Entries:
     yield "TanhLimit", [tanh_limit]
     yield "TanhSeries", fit_odd(fmt, mp.tanh, tanh_limit, fmt.pick(5, 11))
     if fmt.name == "f32":
-        scale = 3.25
+        # By the end, tanh has rounded to 1.
+        scale, end = 3.25, 9.125
         yield "TanhScale", [scale]
+        yield "TanhEnd", [end]
         yield "TanhPieces", by_power([tanh_piece(fmt, j, scale) for j in range(TABLE_SIZE)])
+        yield "TanhShortPieces", by_power([*tanh_short_pieces(fmt, scale, end)])
 
 
 def logarithms(fmt: Format) -> Entries:
@@ -223,7 +237,7 @@ def trigonometry(fmt: Format) -> Entries:
     yield "AtanShortSeries", fit_odd(fmt, mp.atan, growing_piece(0, scale)[1], fmt.pick(2, 6))
 
 
-def erf_step(fmt: Format, pieces: int) -> Real:
+def erf_step(fmt: Format) -> Real:
     """The width of the pieces at which the values and slopes that matter most round best."""
 
     def rounding(x: Real) -> Real:
@@ -236,18 +250,27 @@ def erf_step(fmt: Format, pieces: int) -> Real:
 
     def ends_at_one(step: Real) -> bool:
         """Whether the last piece gets to 1, for all that its constant term is rounded."""
-        centre = mp.erf((pieces - 1) * step)
-        end = fmt.round(centre) - centre + mp.erf((pieces - 0.51) * step)
+        centre = mp.erf((TABLE_SIZE - 1) * step)
+        end = fmt.round(centre) - centre + mp.erf((TABLE_SIZE - 0.51) * step)
         return bool(abs(1 - end) < mp.ldexp(0.47, -fmt.digits))
 
-    least = on_grid(fmt.pick(3.95, 5.95) / (pieces - 0.5), 20)
+    least = on_grid(fmt.pick(3.95, 5.95) / (TABLE_SIZE - 0.5), 20)
     steps = (least + mp.ldexp(i, -20) for i in range(1, 2000))
     return min(filter(ends_at_one, steps), key=error)
 
 
-def erf_piece(fmt: Format, centre: Real, step: Real, terms: int) -> list[Real]:
+def erf_piece(fmt: Format, centre: Real, step: Real) -> list[Real]:
     low = centre - step / 2 if centre else 0
-    return odd_piece(fmt, mp.erf, centre, low, centre + step / 2, terms)
+    return odd_piece(fmt, mp.erf, centre, low, centre + step / 2, fmt.pick(5, 12))
+
+
+def erf_short_pieces(fmt: Format) -> list[list[Real]]:
+    """An `odd_piece` from each whole number on, but with 1 as the first constant term."""
+    rows = [odd_piece(fmt, mp.erf, j, j, j + 1, 8) for j in map(mp.mpf, range(SHORT_TABLE_SIZE))]
+    rows[0][0] = 1
+    # The last piece must get to 1, for all that its constant term is rounded.
+    rows[-1][1] = fmt.round(rows[-1][1] + 1 - sum(rows[-1]))
+    return rows
 
 
 def erfc_piece(fmt: Format, piece: int) -> list[Real]:
@@ -265,13 +288,11 @@ def erfc_piece(fmt: Format, piece: int) -> list[Real]:
 
 
 def error_functions(fmt: Format) -> Entries:
-    fits = [("Erf", TABLE_SIZE, fmt.pick(5, 12))]
-    fits += fmt.pick([("ErfShort", SHORT_TABLE_SIZE, 8)], [])
-    for name, pieces, terms in fits:
-        step = erf_step(fmt, pieces)
-        rows = [erf_piece(fmt, j * step, step, terms) for j in range(pieces)]
-        yield f"{name}Step", [step]
-        yield f"{name}Pieces", by_power(rows)
+    step = erf_step(fmt)
+    yield "ErfStep", [step]
+    yield "ErfPieces", by_power([erf_piece(fmt, j * step, step) for j in range(TABLE_SIZE)])
+    if fmt.name == "f32":
+        yield "ErfShortPieces", by_power(erf_short_pieces(fmt))
     yield "ErfcPieces", by_power([erfc_piece(fmt, j) for j in range(TABLE_SIZE)])
 
 
