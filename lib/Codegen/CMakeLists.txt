@@ -4,6 +4,7 @@ cwise_library(CwiseCodegen
   CPU/MapToCpu.cpp
   CPU/Shuffles.cpp
   CPU/SplitMasks.cpp
+  CPU/Streaming.cpp
   CPU/Math/ErrorFunction.cpp
   CPU/Math/Exponential.cpp
   CPU/Math/Extrema.cpp

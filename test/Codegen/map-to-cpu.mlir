@@ -1,12 +1,18 @@
 // RUN: cwise-opt %s --split-input-file --cwise-map-to-cpu=arch=x86-64-v3 \
 // RUN:   | FileCheck %s --implicit-check-not=cwl.kernel
 
+// The registers of a step are stored from the lowest address up.
 // CHECK-LABEL: func.func private @map.loop(
 // CHECK: scf.for
 // CHECK: scf.for
 // CHECK: %[[X:.+]] = llvm.load {{.*}} -> vector<[[#LANES:]]xf32>
 // CHECK: %[[Y:.+]] = arith.negf %[[X]] : vector<[[#LANES]]xf32>
-// CHECK: llvm.store %[[Y]]
+// CHECK: %[[FIRST:.+]] = vector.shuffle %[[Y]], %[[Y]] [0, 1, 2, 3, 4, 5, 6, 7]
+// CHECK-NEXT: %[[START:.+]] = llvm.getelementptr %[[ADDRESS:.+]][0]
+// CHECK-NEXT: llvm.store volatile %[[FIRST]], %[[START]]
+// CHECK-NEXT: %[[SECOND:.+]] = vector.shuffle %[[Y]], %[[Y]] [8, 9, 10, 11, 12, 13, 14, 15]
+// CHECK-NEXT: %[[NEXT:.+]] = llvm.getelementptr %[[ADDRESS]][32]
+// CHECK-NEXT: llvm.store volatile %[[SECOND]], %[[NEXT]]
 // CHECK: cwl.code @map {{.*}} entry = @map.loop
 // CHECK: cwl.launch @map[
 cwl.kernel @map attributes {combines = [0 : i32], uniforms = 0 : i32} {
@@ -26,7 +32,8 @@ func.func @launch(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
 // CHECK: %[[BYTES:.+]] = llvm.load {{.*}} -> vector<[[#LANES:]]xi8>
 // CHECK: arith.cmpi ne, %[[BYTES]],
 // CHECK: %[[STORED:.+]] = arith.extui {{.*}} to vector<[[#LANES]]xi8>
-// CHECK: llvm.store %[[STORED]]
+// CHECK: %[[FIRST:.+]] = vector.shuffle %[[STORED]]
+// CHECK: llvm.store volatile %[[FIRST]]
 cwl.kernel @bools_are_bytes attributes {combines = [0 : i32], uniforms = 0 : i32} {
 ^bb0(%x: i1):
   cwl.yield %x : i1
@@ -88,12 +95,13 @@ func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8
 
 // A costly body prefetches too, but not for a store that bypasses the caches, nor for a sum.
 // CHECK-LABEL: @prefetches.loop(
-// CHECK: llvm.intr.prefetch
+// CHECK-COUNT-2: llvm.intr.prefetch
 // CHECK-NEXT: llvm.load
 // CHECK-NOT: llvm.intr.prefetch
 // CHECK: llvm.store {{.*}} nontemporal
-// CHECK: llvm.intr.prefetch
-// CHECK-NEXT: llvm.store
+// CHECK-COUNT-2: llvm.intr.prefetch
+// CHECK-NOT: nontemporal
+// CHECK: llvm.store
 // CHECK-NOT: llvm.intr.prefetch
 // CHECK: cwl.code @prefetches
 cwl.kernel @prefetches attributes {combines = [0 : i32, 1 : i32], uniforms = 0 : i32} {

@@ -9,6 +9,7 @@
 
 #include "../Kernels.h"
 #include "Shuffles.h"
+#include "Streaming.h"
 #include "cwise/Codegen/Passes.h"
 #include "cwise/Codegen/Target.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -24,17 +25,12 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-/// The processor's own prefetcher stops at each page, and a long body leaves it
-/// no room to start the next loads early.
-static constexpr int64_t kPrefetchBytes = 1024;
-
 static bool isCheap(low::KernelOp kernel) {
   return estimateCost(kernel.getBody()) < cwrt::kCheapCost;
 }
 
-/// A step takes a cache line of the widest operand, or two if it is cheap.
-/// Several registers hide each other's latency, so it takes two of those at
-/// least, unless the body is long enough to do that by itself.
+/// Several registers hide each other's latency, so a step takes two cache lines
+/// of the widest operand, or one if the body is long enough to do that itself.
 static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
   constexpr int64_t kMaxRegisters = 4;
   constexpr int64_t kLongCost = 256;
@@ -46,9 +42,9 @@ static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
     for (Type type : op->getResultTypes())
       computed = std::max(computed, getStorageBytes(type));
   });
-  unsigned bytes = isCheap(kernel) ? cwrt::kMaxStepBytes : cwrt::kLineBytes;
-  if (estimateCost(kernel.getBody()) < kLongCost)
-    bytes = std::max(bytes, 2 * target.vectorBytes);
+  unsigned bytes = estimateCost(kernel.getBody()) < kLongCost
+                       ? cwrt::kMaxStepBytes
+                       : cwrt::kLineBytes;
   return std::min<int64_t>(bytes / stored,
                            kMaxRegisters * target.vectorBytes / computed);
 }
@@ -67,7 +63,7 @@ class LoopBuilder {
 public:
   LoopBuilder(low::KernelOp kernel, low::LaunchOp launch,
               const CpuTarget &target)
-      : builder(kernel.getLoc(), kernel), kernel(kernel),
+      : builder(kernel.getLoc(), kernel), kernel(kernel), target(target),
         rank(std::ssize(launch.getExtents())),
         lanes(chooseLanes(kernel, target)),
         pointer(LLVM::LLVMPointerType::get(kernel.getContext())),
@@ -273,7 +269,7 @@ private:
     auto inOrder = [&] {
       Value address = locate(stream, element);
       if (prefetches[input])
-        prefetch(address, types[input]);
+        prefetch(address, input);
       return loadStored(address, input);
     };
     const std::optional<Shuffler> &shuffler = shufflers[input];
@@ -285,30 +281,21 @@ private:
     return choose(hasTable(stream), byTable, inOrder);
   }
 
-  void prefetch(Value address, Type element) {
-    // Further ahead, several inputs get in each other's way.
-    int64_t ahead =
-        (llvm::count(prefetches, true) > 1 ? 1 : 2) * kPrefetchBytes;
-    for (int64_t line = 0; line < lanes * getStorageBytes(element);
-         line += cwrt::kLineBytes)
-      LLVM::Prefetch::create(builder, advance(address, constant(ahead + line)),
-                             /*rw=*/0, /*hint=*/3, /*cache=*/1);
+  void prefetch(Value address, size_t operand) {
+    prefetchAhead(builder, address, getStoredType(operand),
+                  llvm::count(prefetches, true));
   }
 
   void storeOutput(Value stored, size_t stream, Value element) {
     Value address = locate(streams[stream], element);
-    auto type = cast<VectorType>(stored.getType());
-    auto bytes = unsigned(lanes * type.getElementTypeBitWidth() / 8);
     ArithEmitter scalar(builder, kernel.getLoc());
     Expr isUncached =
         (scalar.wrap(uncached) & double(1ULL << (stream - inputCount))) != 0;
     branch(isUncached.getValue(), [&](bool nontemporal) {
       // A cached store reads its line first. Partial results are near already.
       if (!nontemporal && !llvm::is_contained(reduced, stream))
-        prefetch(address, types[stream]);
-      LLVM::StoreOp::create(builder, stored, address,
-                            nontemporal ? std::min(bytes, cwrt::kLineBytes) : 1,
-                            /*isVolatile=*/false, nontemporal);
+        prefetch(address, stream);
+      storeInOrder(builder, target, stored, address, nontemporal);
     });
   }
 
@@ -415,6 +402,7 @@ private:
 
   ImplicitLocOpBuilder builder;
   low::KernelOp kernel;
+  const CpuTarget &target;
   int64_t rank;
   int64_t lanes;
   Type pointer;

@@ -2,15 +2,12 @@
 
 #include "Shuffles.h"
 #include "../Kernels.h"
+#include "Streaming.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
-
-static int64_t countBytes(VectorType type) {
-  return type.getNumElements() * type.getElementTypeBitWidth() / 8;
-}
 
 std::optional<Shuffler> Shuffler::get(const CpuTarget &target,
                                       VectorType type) {
