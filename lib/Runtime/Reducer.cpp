@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 using namespace cwrt;
 
@@ -73,14 +74,20 @@ class ReducerOf final : public Reducer {
   using Element = typename Rule::Element;
   using Total = typename Rule::Total;
 
+  /// Its own parameters, since a store of bytes could change any other count.
+  template <typename To, typename From>
+  static void joinInto(To *__restrict to, const From *__restrict from,
+                       int64_t count) {
+    for (int64_t index = 0; index < count; ++index)
+      to[index] = Rule::join(to[index], To(from[index]));
+  }
+
   /// Joins the far half of `count` rows onto the near one, until one is left.
   static void foldRows(Element *rows, int64_t count, int64_t length) {
     while (count > 1) {
       int64_t half = count / 2;
       count -= half;
-      const Element *__restrict far = rows + count * length;
-      for (int64_t index = 0; index < half * length; ++index)
-        rows[index] = Rule::join(rows[index], far[index]);
+      joinInto(rows, rows + count * length, half * length);
     }
   }
 
@@ -131,6 +138,12 @@ class ReducerOf final : public Reducer {
            each(unrolled(std::integral_constant<int64_t, Lengths>()))) ||
           ...))
       each([&](Element *row) {
+        // Narrow elements are integers, for which the compiler may pick an
+        // order that fills its vectors.
+        if (sizeof(Element) <= 2 && length > 8)
+          return std::accumulate(
+              row, row + length, Rule::kIdentity,
+              [](Element x, Element y) { return Rule::join(x, y); });
         constexpr int64_t kWidth = 4;
         if (length >= kWidth && length <= kMaxTerms)
           return foldInRegisters<kWidth>(row, length);
@@ -167,26 +180,21 @@ class ReducerOf final : public Reducer {
     int64_t rowStride = box.size() > 1 ? totals.strides[1] : 0;
     PerAxis dense;
     setDenseStrides(box, sizeof(Element), dense.data());
-    forEachPlane(
-        box, totals, {partials, dense.data()}, [&](char *to, char *from) {
-          auto *plane = reinterpret_cast<Element *>(from);
-          if (totals.strides[0] == 0)
-            return foldEachRow<2, 3, 4, 8, 16, 32, 64, 128>(plane, rows, length,
-                                                            to, rowStride);
-          for (int64_t row = 0; row < rows; ++row) {
-            auto *__restrict kept =
-                reinterpret_cast<Total *>(to + row * rowStride);
-            for (int64_t index = 0; index < length; ++index)
-              kept[index] =
-                  Rule::join(kept[index], Total(plane[row * length + index]));
-          }
-        });
+    forEachPlane(box, totals, {partials, dense.data()},
+                 [&](char *to, char *from) {
+                   auto *plane = reinterpret_cast<Element *>(from);
+                   if (totals.strides[0] == 0)
+                     return foldEachRow<2, 3, 4, 8, 16, 32, 64, 128>(
+                         plane, rows, length, to, rowStride);
+                   for (int64_t row = 0; row < rows; ++row)
+                     joinInto(reinterpret_cast<Total *>(to + row * rowStride),
+                              plane + row * length, length);
+                 });
   }
 
   void merge(char *totals, const char *others, int64_t count) const override {
-    auto *to = reinterpret_cast<Total *>(totals);
-    std::transform(to, to + count, reinterpret_cast<const Total *>(others), to,
-                   [](Total x, Total y) { return Rule::join(x, y); });
+    joinInto(reinterpret_cast<Total *>(totals),
+             reinterpret_cast<const Total *>(others), count);
   }
 
   void finish(char *totals, int64_t count) const override {
