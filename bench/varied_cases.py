@@ -77,6 +77,11 @@ def by_shape() -> Iterator[Case]:
             name = f"sum of Nx{inner} over axis {axis}"
             yield make(name, lambda xp, x, axis=axis: x.sum(axis), 3_000_000 // inner, x)
     yield make("sum of 3xN over axis 0", lambda xp, x: x.sum(0), 10**6, Input((3, N)))
+    cube = Input((N, 100, 100), 0, 250, np.uint8)
+    for axis in (1, 2):
+        name = f"max of ui8 Nx100x100 over axis {axis}"
+        yield make(name, lambda xp, x, axis=axis: xp.amax(x, axis), 300, cube)
+    yield make("reversed f32", lambda xp, x: xp.flip(x, (0,)) + x, 10**6, Input((N,)))
 
 
 VARIED_CASES = [*by_function(), *by_value(), *by_type(), *by_shape()]
