@@ -209,6 +209,7 @@ private:
   }
 
   void runTask(int64_t index) const {
+    TileRunner runner(plan, tiling, tiling.isUncached(index));
     Task task;
     for (int axis = 0; axis < plan.rank; index /= getParts(axis++)) {
       task.starts[axis] = index % getParts(axis) * chunks[axis];
@@ -216,7 +217,6 @@ private:
           std::min(chunks[axis], plan.extents[axis] - task.starts[axis]);
     }
 
-    TileRunner runner(plan, tiling);
     for (TileRunner::Cursor &cursor : runner.cursors)
       cursor.origin = locate(cursor.view, task.starts);
     std::vector<Totals> totals(reductions.size());

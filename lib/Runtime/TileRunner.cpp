@@ -28,9 +28,9 @@ struct alignas(64) Line {
 };
 } // namespace
 
-TileRunner::TileRunner(Plan &plan, const Tiling &tiling)
+TileRunner::TileRunner(Plan &plan, const Tiling &tiling, bool isUncached)
     : cursors(borrow<Cursor>(plan.operands.size())), plan(plan), tiling(tiling),
-      lanes(plan.header.lanes),
+      isUncached(isUncached), lanes(plan.header.lanes),
       streams(borrow<Stream>(plan.operands.size() + plan.header.outputs)) {
   // Before its scratch, an operand has a vector for tails and one of
   // identities.
@@ -78,8 +78,7 @@ void TileRunner::setPartialStreams() {
 
 void TileRunner::call(int64_t rows, int64_t length) {
   int64_t uncached = 0;
-  for (int output = 0; tiling.isUncached && output < plan.header.outputs;
-       ++output) {
+  for (int output = 0; isUncached && output < plan.header.outputs; ++output) {
     const Stream &stream = streams[plan.header.inputs + output];
     const Cursor &cursor = cursors[plan.header.inputs + output];
     uintptr_t alignment = std::min<int64_t>(lanes * cursor.bytes, kLineBytes);
@@ -310,6 +309,6 @@ void TileRunner::run(Box tile) {
 
 TileRunner::~TileRunner() {
   // Nothing weaker orders the stores that bypassed the caches.
-  if (tiling.isUncached)
+  if (isUncached)
     std::atomic_thread_fence(std::memory_order_seq_cst);
 }

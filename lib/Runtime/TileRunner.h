@@ -12,6 +12,9 @@ namespace cwrt {
 struct Tiling {
   explicit Tiling(Plan &plan);
 
+  /// Whether a task is among the `uncachedShare`, which is spread evenly.
+  bool isUncached(int64_t task) const;
+
   /// Whether the kernel walks the operands' own rows. With neither that nor a
   /// pattern, each tile is one flat run, and operands that are not dense along
   /// it go through scratch.
@@ -19,8 +22,8 @@ struct Tiling {
   /// Whether some of those rows are first copied from a transposed input.
   bool stagesRows = false;
   std::optional<Pattern> pattern;
-  /// Whether outputs are stored past the caches, where they are aligned.
-  bool isUncached;
+  /// Of the tasks, those that store past the caches where outputs are aligned.
+  double uncachedShare;
   /// Whether a row may end with a whole vector that overlaps the one before.
   bool overlapsEnds;
   /// Whether each row is run by itself, with a head that aligns the rest.
@@ -60,7 +63,7 @@ public:
     char *origin;
   };
 
-  TileRunner(Plan &plan, const Tiling &tiling);
+  TileRunner(Plan &plan, const Tiling &tiling, bool isUncached);
   TileRunner(const TileRunner &) = delete;
   TileRunner &operator=(const TileRunner &) = delete;
   ~TileRunner();
@@ -84,6 +87,7 @@ private:
 
   Plan &plan;
   const Tiling &tiling;
+  bool isUncached;
   int64_t lanes;
   std::span<Stream> streams;
 };

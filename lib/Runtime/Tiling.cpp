@@ -3,7 +3,7 @@
 #include "TileRunner.h"
 
 #include <algorithm>
-#include <unistd.h>
+#include <fstream>
 
 using namespace cwrt;
 
@@ -28,18 +28,25 @@ static constexpr int64_t kStagedTileBytes = 384 << 10;
 /// From this many bytes on, a row is worth a separate start at a whole line.
 static constexpr int64_t kMinPeeledBytes = 8192;
 
-/// Of the last-level cache. Large ones are shared or sliced, and reported
-/// whole.
-static int64_t getUsableCacheBytes() {
-  constexpr int64_t kMost = int64_t(32) << 20;
-  static const int64_t kReported = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  return kReported > 0 ? std::min(kReported, kMost) : kMost;
+/// Larger caches are shared or sliced, and far from all of one is to be had.
+static constexpr int64_t kMaxCacheBytes = int64_t(32) << 20;
+
+/// Of the last-level cache, or 0 if unknown. On AMD's processors, `sysconf`
+/// adds up those of all chiplets.
+static int64_t getCacheBytes() {
+  static const int64_t kBytes = [] {
+    int64_t kibibytes = 0;
+    std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >>
+        kibibytes;
+    return kibibytes << 10;
+  }();
+  return kBytes;
 }
 
-/// A store past the caches need not read its line first. That pays once the
-/// operands cannot stay there, unless the launch does little but store, or has
-/// just read the line anyway.
-static bool shouldBypassCaches(Plan &plan) {
+/// A store past the caches need not read its line first. That pays for what
+/// cannot stay there beside the inputs, unless the launch does little but
+/// store, or has just read the line anyway.
+static double chooseUncachedShare(Plan &plan) {
   auto countBytes = [&](std::span<Operand> operands) {
     double total = 0;
     for (const Operand &operand : operands)
@@ -48,8 +55,17 @@ static bool shouldBypassCaches(Plan &plan) {
   };
   double read = countBytes(plan.inputs());
   double written = countBytes(plan.outputs());
-  return read + written > double(getUsableCacheBytes()) &&
-         4 * read >= written && !plan.isInPlace();
+  bool isSizeSure = getCacheBytes() > 0 && getCacheBytes() <= kMaxCacheBytes;
+  double excess =
+      read + written - double(isSizeSure ? getCacheBytes() : kMaxCacheBytes);
+  if (excess <= 0 || 4 * read < written || plan.isInPlace())
+    return 0;
+  return isSizeSure ? std::min(excess / written, 1.0) : 1;
+}
+
+bool Tiling::isUncached(int64_t task) const {
+  return int64_t(double(task + 1) * uncachedShare) >
+         int64_t(double(task) * uncachedShare);
 }
 
 /// Whether whatever accumulates is dense along rows, and joins only those of
@@ -98,7 +114,7 @@ Tiling::Tiling(Plan &plan) {
                     std::abs(operand.strides[1]) < std::abs(stride);
   }
 
-  isUncached = shouldBypassCaches(plan);
+  uncachedShare = chooseUncachedShare(plan);
   overlapsEnds = !plan.isInPlace();
   byRows = !hasOddStride &&
            (length % lanes == 0 || length >= kMinRowVectors * lanes);
@@ -148,7 +164,7 @@ Tiling::Tiling(Plan &plan) {
         extents[0] = tile;
       }
     const Operand &output = plan.outputs().front();
-    peelsRows = isUncached && !accumulates &&
+    peelsRows = uncachedShare > 0 && !accumulates &&
                 length * output.bytes >= kMinPeeledBytes &&
                 (reinterpret_cast<uintptr_t>(output.data) |
                  (rank > 1 ? output.strides[1] : 0)) %
