@@ -147,6 +147,15 @@ SmallVector<Value> cwise::widen(OpBuilder &builder, low::KernelOp kernel,
   return widener.widen(kernel.getBody().front());
 }
 
+Value cwise::slice(OpBuilder &builder, Value vector, int64_t first,
+                   int64_t count) {
+  int64_t size = cast<VectorType>(vector.getType()).getNumElements();
+  return builder.createOrFold<vector::ShuffleOp>(
+      vector.getLoc(), vector, vector,
+      llvm::map_to_vector(llvm::seq(count),
+                          [&](int64_t lane) { return (first + lane) % size; }));
+}
+
 Value cwise::concatenate(OpBuilder &builder, ArrayRef<Value> parts) {
   if (parts.size() == 1)
     return parts[0];

@@ -29,6 +29,9 @@ Value toStorage(OpBuilder &builder, Location loc, Value lanes);
 SmallVector<Value> widen(OpBuilder &builder, low::KernelOp kernel,
                          int64_t lanes, ValueRange inputs, ValueRange words);
 
+/// `count` lanes from `first` on. A vector that is too short is repeated.
+Value slice(OpBuilder &builder, Value vector, int64_t first, int64_t count);
+
 /// Joins a power of two of vectors, which have one type.
 Value concatenate(OpBuilder &builder, ArrayRef<Value> parts);
 

@@ -209,14 +209,15 @@ private:
   }
 
   void runTask(int64_t index) const {
-    TileRunner runner(plan, tiling, tiling.isUncached(index));
     Task task;
-    for (int axis = 0; axis < plan.rank; index /= getParts(axis++)) {
-      task.starts[axis] = index % getParts(axis) * chunks[axis];
+    int64_t rest = index;
+    for (int axis = 0; axis < plan.rank; rest /= getParts(axis++)) {
+      task.starts[axis] = rest % getParts(axis) * chunks[axis];
       task.extents[axis] =
           std::min(chunks[axis], plan.extents[axis] - task.starts[axis]);
     }
 
+    TileRunner runner(plan, tiling, tiling.isUncached(index));
     for (TileRunner::Cursor &cursor : runner.cursors)
       cursor.origin = locate(cursor.view, task.starts);
     std::vector<Totals> totals(reductions.size());

@@ -74,7 +74,6 @@ class ReducerOf final : public Reducer {
   using Element = typename Rule::Element;
   using Total = typename Rule::Total;
 
-  /// Its own parameters, since a store of bytes could change any other count.
   template <typename To, typename From>
   static void joinInto(To *__restrict to, const From *__restrict from,
                        int64_t count) {

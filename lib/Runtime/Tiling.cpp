@@ -55,9 +55,9 @@ static double chooseUncachedShare(Plan &plan) {
   };
   double read = countBytes(plan.inputs());
   double written = countBytes(plan.outputs());
-  bool isSizeSure = getCacheBytes() > 0 && getCacheBytes() <= kMaxCacheBytes;
-  double excess =
-      read + written - double(isSizeSure ? getCacheBytes() : kMaxCacheBytes);
+  int64_t cache = getCacheBytes();
+  bool isSizeSure = cache > 0 && cache <= kMaxCacheBytes;
+  double excess = read + written - double(isSizeSure ? cache : kMaxCacheBytes);
   if (excess <= 0 || 4 * read < written || plan.isInPlace())
     return 0;
   return isSizeSure ? std::min(excess / written, 1.0) : 1;

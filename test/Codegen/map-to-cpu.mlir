@@ -100,8 +100,9 @@ func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8
 // CHECK-NOT: llvm.intr.prefetch
 // CHECK: llvm.store {{.*}} nontemporal
 // CHECK-COUNT-2: llvm.intr.prefetch
-// CHECK-NOT: nontemporal
-// CHECK: llvm.store
+// CHECK-NEXT: vector.shuffle
+// CHECK-NEXT: llvm.getelementptr
+// CHECK-NEXT: llvm.store
 // CHECK-NOT: llvm.intr.prefetch
 // CHECK: cwl.code @prefetches
 cwl.kernel @prefetches attributes {combines = [0 : i32, 1 : i32], uniforms = 0 : i32} {

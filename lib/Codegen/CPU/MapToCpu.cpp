@@ -25,10 +25,6 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-static bool isCheap(low::KernelOp kernel) {
-  return estimateCost(kernel.getBody()) < cwrt::kCheapCost;
-}
-
 /// Several registers hide each other's latency, so a step takes two cache lines
 /// of the widest operand, or one if the body is long enough to do that itself.
 static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
@@ -54,8 +50,8 @@ static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
 static bool isWorthShuffles(low::KernelOp kernel, int64_t rank) {
   constexpr size_t kMaxInputs = 8;
   size_t inputs = kernel.getInputArguments().size();
-  return rank > 1 && inputs > 1 && inputs <= kMaxInputs && isCheap(kernel) &&
-         !kernel.reduces();
+  return rank > 1 && inputs > 1 && inputs <= kMaxInputs &&
+         estimateCost(kernel.getBody()) < cwrt::kCheapCost && !kernel.reduces();
 }
 
 namespace {
@@ -161,13 +157,9 @@ private:
   Value constant(int64_t value) {
     return arith::ConstantIntOp::create(builder, value, 64);
   }
-  Value advance(Value address, Value bytes) {
-    return LLVM::GEPOp::create(builder, pointer, builder.getI8Type(), address,
-                               bytes);
-  }
   Value load(Value base, size_t offset, Type type) {
-    return LLVM::LoadOp::create(builder, type,
-                                advance(base, constant(int64_t(offset))));
+    return LLVM::LoadOp::create(
+        builder, type, advance(builder, base, constant(int64_t(offset))));
   }
   Value loadField(Value list, size_t stream, size_t field, Type type) {
     return load(list, stream * sizeof(cwrt::Stream) + field, type);
@@ -238,9 +230,9 @@ private:
     Stream &stream = streams[index];
     Value stride =
         loadField(list, index, offsetof(cwrt::Stream, rowStride), i64);
-    Value start =
-        advance(loadField(list, index, offsetof(cwrt::Stream, data), pointer),
-                arith::MulIOp::create(builder, row, stride));
+    Value start = advance(
+        builder, loadField(list, index, offsetof(cwrt::Stream, data), pointer),
+        arith::MulIOp::create(builder, row, stride).getResult());
     auto copy = [&] {
       VectorType type = getStoredType(stream.operand);
       Value element = load(start, 0, type.getElementType());
@@ -253,8 +245,9 @@ private:
   }
 
   Value locate(const Stream &stream, Value element) {
-    return advance(stream.row,
-                   arith::MulIOp::create(builder, element, stream.stride));
+    return advance(
+        builder, stream.row,
+        arith::MulIOp::create(builder, element, stream.stride).getResult());
   }
   Value loadStored(Value address, size_t operand) {
     return LLVM::LoadOp::create(builder, getStoredType(operand), address,

@@ -38,18 +38,16 @@ Value Shuffler::load(ImplicitLocOpBuilder &builder, Value row, Value table,
   Type byte = builder.getI8Type();
   auto units = VectorType::get(window.countUnits(),
                                builder.getIntegerType(8 * window.unitBytes));
-  auto advance = [&](Value base, Type step, LLVM::GEPArg count) -> Value {
-    return LLVM::GEPOp::create(builder, base.getType(), step, base, count);
-  };
   auto read = [&](Type what, Value base, LLVM::GEPArg offset) -> Value {
-    return LLVM::LoadOp::create(builder, what, advance(base, byte, offset),
+    return LLVM::LoadOp::create(builder, what, advance(builder, base, offset),
                                 /*alignment=*/1);
   };
 
   auto windows = int32_t(countBytes(type) / window.bytes);
   int32_t entryBytes = window.countEntryBytes();
-  Value entries = advance(
-      table, LLVM::LLVMArrayType::get(byte, uint64_t(windows) * entryBytes),
+  Value entries = LLVM::GEPOp::create(
+      builder, table.getType(),
+      LLVM::LLVMArrayType::get(byte, uint64_t(windows) * entryBytes), table,
       vector);
   SmallVector<Value> parts;
   for (int32_t part : llvm::seq(windows)) {

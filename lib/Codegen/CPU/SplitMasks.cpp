@@ -62,9 +62,7 @@ private:
     Parts slices;
     int64_t size = cast<VectorType>(whole.getType()).getNumElements();
     for (int64_t first = 0; first < size; first += lanes)
-      slices.push_back(vector::ShuffleOp::create(
-          rewriter, whole.getLoc(), whole, whole,
-          llvm::to_vector(llvm::seq(first, first + lanes))));
+      slices.push_back(slice(rewriter, whole, first, lanes));
     return slices;
   }
 

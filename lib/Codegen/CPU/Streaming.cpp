@@ -1,8 +1,7 @@
 //===- Streaming.cpp - Accesses that memory can keep up with --------------===//
 
 #include "Streaming.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "../Kernels.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
@@ -16,10 +15,10 @@ int64_t cwise::countBytes(VectorType type) {
   return type.getNumElements() * type.getElementTypeBitWidth() / 8;
 }
 
-static Value advance(ImplicitLocOpBuilder &builder, Value address,
-                     int64_t bytes) {
+Value cwise::advance(ImplicitLocOpBuilder &builder, Value address,
+                     LLVM::GEPArg bytes) {
   return LLVM::GEPOp::create(builder, address.getType(), builder.getI8Type(),
-                             address, LLVM::GEPArg(int32_t(bytes)));
+                             address, bytes);
 }
 
 void cwise::prefetchAhead(ImplicitLocOpBuilder &builder, Value address,
@@ -27,7 +26,8 @@ void cwise::prefetchAhead(ImplicitLocOpBuilder &builder, Value address,
   // Further ahead, several inputs get in each other's way.
   int64_t ahead = (inputs > 1 ? 1 : 2) * kPrefetchBytes;
   for (int64_t line = 0; line < countBytes(type); line += cwrt::kLineBytes)
-    LLVM::Prefetch::create(builder, advance(builder, address, ahead + line),
+    LLVM::Prefetch::create(builder,
+                           advance(builder, address, int32_t(ahead + line)),
                            /*rw=*/0, /*hint=*/3, /*cache=*/1);
 }
 
@@ -45,11 +45,10 @@ void cwise::storeInOrder(ImplicitLocOpBuilder &builder, const CpuTarget &target,
   unsigned alignment =
       isUncached ? std::min<unsigned>(bytes / parts, cwrt::kLineBytes) : 1;
   for (int64_t part : llvm::seq(parts)) {
-    Value piece = builder.createOrFold<vector::ShuffleOp>(
-        vector, vector,
-        llvm::to_vector(llvm::seq(part * lanes, (part + 1) * lanes)));
-    LLVM::StoreOp::create(builder, piece,
-                          advance(builder, address, part * bytes / parts),
-                          alignment, /*isVolatile=*/parts > 1, isUncached);
+    Value piece = slice(builder, vector, part * lanes, lanes);
+    LLVM::StoreOp::create(
+        builder, piece,
+        advance(builder, address, int32_t(part * bytes / parts)), alignment,
+        /*isVolatile=*/parts > 1, isUncached);
   }
 }

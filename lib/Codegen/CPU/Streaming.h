@@ -4,12 +4,14 @@
 #define CWISE_LIB_CODEGEN_CPU_STREAMING_H
 
 #include "cwise/Codegen/Target.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::cwise {
 
 int64_t countBytes(VectorType type);
+Value advance(ImplicitLocOpBuilder &builder, Value address, LLVM::GEPArg bytes);
 
 /// Asks for the lines of a later vector than the one at `address`. `inputs`
 /// counts the loop's inputs that are fetched so.

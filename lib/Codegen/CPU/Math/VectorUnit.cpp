@@ -131,16 +131,6 @@ VectorType VectorUnit::getRegisterType() const {
                          type.getElementType());
 }
 
-/// `count` lanes from `first` on. A vector that is too short is repeated.
-static Value slice(ImplicitLocOpBuilder &builder, Value vector, int64_t first,
-                   int64_t count) {
-  int64_t size = cast<VectorType>(vector.getType()).getNumElements();
-  return builder.createOrFold<vector::ShuffleOp>(
-      vector, vector, llvm::map_to_vector(llvm::seq(count), [&](int64_t lane) {
-        return (first + lane) % size;
-      }));
-}
-
 /// The lanes of `whole` before `first`, and then `part` again and again.
 static Value insertAt(ImplicitLocOpBuilder &builder, Value whole, Value part,
                       int64_t first) {
