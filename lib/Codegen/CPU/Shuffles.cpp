@@ -9,6 +9,8 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
+static constexpr cwrt::Window kAvx2Window{32, 4};
+
 std::optional<Shuffler> Shuffler::get(const CpuTarget &target,
                                       VectorType type) {
   bool isX86 = llvm::Triple(target.triple).isX86();
@@ -21,7 +23,7 @@ std::optional<Shuffler> Shuffler::get(const CpuTarget &target,
       {isX86, {64, 4}, "llvm.x86.avx512.permvar.si.512"},
       {isX86, {64, 2}, "llvm.x86.avx512.permvar.hi.512"},
       {hasByteShuffle, {64, 1}, "llvm.x86.avx512.permvar.qi.512"},
-      {isX86, {32, 4}, "llvm.x86.avx2.permd"},
+      {isX86, kAvx2Window, "llvm.x86.avx2.permd"},
       {isX86, {16, 1}, "llvm.x86.ssse3.pshuf.b.128"},
       {!isX86, {16, 1}, "llvm.aarch64.neon.tbl1"}};
   for (auto [isPresent, window, intrinsic] : instructions)
@@ -31,6 +33,18 @@ std::optional<Shuffler> Shuffler::get(const CpuTarget &target,
         8 * window.unitBytes <= int64_t(type.getElementTypeBitWidth()))
       return Shuffler(type, window, intrinsic);
   return std::nullopt;
+}
+
+/// Keeps a load an instruction of its own. Folded into a shuffle of 32 bytes,
+/// it is slow on AMD's processors. The fence takes only floats, and costs
+/// nothing.
+static Value keepApart(ImplicitLocOpBuilder &builder, Value units) {
+  auto type = cast<VectorType>(units.getType());
+  Type floats = type.clone(builder.getF32Type());
+  auto fence = LLVM::CallIntrinsicOp::create(
+      builder, floats, builder.getStringAttr("llvm.arithmetic.fence"),
+      ValueRange{LLVM::BitcastOp::create(builder, floats, units)});
+  return LLVM::BitcastOp::create(builder, type, fence.getResult(0));
 }
 
 Value Shuffler::load(ImplicitLocOpBuilder &builder, Value row, Value table,
@@ -56,9 +70,12 @@ Value Shuffler::load(ImplicitLocOpBuilder &builder, Value row, Value table,
                        part * entryBytes + int32_t(sizeof(int32_t)));
     if (window.unitBytes > 1)
       picks = LLVM::ZExtOp::create(builder, units, picks);
+    Value source = read(units, row, start);
+    if (window == kAvx2Window)
+      source = keepApart(builder, source);
     parts.push_back(LLVM::CallIntrinsicOp::create(
                         builder, units, builder.getStringAttr(intrinsic),
-                        ValueRange{read(units, row, start), picks})
+                        ValueRange{source, picks})
                         .getResult(0));
   }
   return LLVM::BitcastOp::create(builder, type, concatenate(builder, parts));
