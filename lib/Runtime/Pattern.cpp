@@ -16,6 +16,11 @@ static constexpr int64_t kMaxElements = int64_t(1) << 14;
 /// With fewer, setting a pattern up costs more than it saves.
 static constexpr int64_t kMinPeriodsPerRun = 4;
 static constexpr int64_t kMinPeriodsPerTable = 16;
+static constexpr int64_t kMinPeriodsPerRow = 16;
+/// A longer period of a repeated operand crowds the nearest cache.
+static constexpr int64_t kMaxStagedBytes = 4 << 10;
+/// Bounds the scratch memory for the steps after the last whole period.
+static constexpr int64_t kMaxPeriodBytes = 256 << 10;
 
 /// Where each unit of a box is, in the order of its points.
 static std::vector<int64_t> listOffsets(Box box, const Operand &operand) {
@@ -69,16 +74,41 @@ static std::vector<char> makeShuffles(Box box, const Operand &operand) {
 Pattern::Pattern(Plan &plan, int axis) : axis(axis) {
   std::copy_n(plan.extents.begin(), axis, extents.begin());
   int64_t lanes = plan.header.lanes;
-  int64_t block = countElements(Box(extents.data(), axis));
+  int64_t block = getBlock();
   int64_t period = ceilDiv(kMinVectors * lanes, block);
+  int64_t shortRow = roundUp(period * block, lanes);
   // A shuffled operand must span a window.
   for (const Operand &input : plan.inputs())
     if (int64_t stride = std::abs(input.strides[axis]); stride != 0)
       period = std::max(period, ceilDiv(input.type.window.bytes, stride));
   extents[axis] = roundUp(period, lanes / std::gcd(block, lanes));
+
+  rowLength = block * getPeriod();
+  int64_t bytes =
+      rowLength *
+      std::ranges::max_element(plan.operands, {}, &Operand::bytes)->bytes;
+  if (bytes > kMaxStagedBytes && bytes <= kMaxPeriodBytes && onlyRepeats(plan))
+    rowLength = shortRow;
 }
 
-bool Pattern::arrangeOperands(Plan &plan) {
+bool Pattern::onlyRepeats(Plan &plan) const {
+  return std::ranges::all_of(plan.operands, [&](const Operand &operand) {
+    return !plan.accumulates(operand) &&
+           (operand.strides[axis] == 0 ||
+            isUniform(Box(plan.extents.data(), axis + 1),
+                      operand.strides.data(), operand.bytes));
+  });
+}
+
+int64_t Pattern::countStagedSteps(int64_t steps) const {
+  int64_t block = getBlock();
+  return ceilDiv(steps * block / rowLength * (rowLength % block) + rowLength,
+                 block);
+}
+
+bool Pattern::arrangeOperands(Plan &plan, int64_t minPeriods) {
+  if (rowLength > kMaxElements || plan.extents[axis] < minPeriods * getPeriod())
+    return false;
   Box box = getBox();
   tables.resize(plan.operands.size());
   for (const Operand &operand : plan.operands) {
@@ -107,15 +137,23 @@ bool Pattern::arrangeOperands(Plan &plan) {
   return true;
 }
 
-std::optional<Pattern> Pattern::find(Plan &plan, int firstAxis) {
+std::optional<Pattern> Pattern::find(Plan &plan, int firstAxis,
+                                     bool mayShuffle) {
   int64_t block = countElements(Box(plan.extents.data(), firstAxis));
   for (int axis = firstAxis; axis < plan.rank && block <= kMaxElements;
        block *= plan.extents[axis++]) {
     Pattern pattern(plan, axis);
-    if (block * pattern.getPeriod() <= kMaxElements &&
-        plan.extents[axis] >= kMinPeriodsPerRun * pattern.getPeriod() &&
-        pattern.arrangeOperands(plan))
+    if ((mayShuffle || pattern.onlyRepeats(plan)) &&
+        pattern.arrangeOperands(plan, kMinPeriodsPerRun))
       return pattern;
   }
+  return std::nullopt;
+}
+
+std::optional<Pattern> Pattern::findRepeatedRow(Plan &plan) {
+  Pattern pattern(plan, /*axis=*/1);
+  if (pattern.onlyRepeats(plan) &&
+      pattern.arrangeOperands(plan, kMinPeriodsPerRow))
+    return pattern;
   return std::nullopt;
 }

@@ -130,6 +130,18 @@ void repeatDense(int64_t count, char *__restrict to,
                   from + index * sizeof(Element), sizeof(Element));
 }
 
+/// Visits the number of registers that cover `bytes`, as a constant if few do.
+template <int64_t Count = 1, typename Visitor>
+void withRegisters(int64_t bytes, const Visitor &visit) {
+  constexpr int64_t kMaxUnrolled = 12;
+  if constexpr (Count > kMaxUnrolled)
+    visit(ceilDiv(bytes, kRegister));
+  else if (bytes <= Count * kRegister)
+    visit(std::integral_constant<int64_t, Count>());
+  else
+    withRegisters<Count + 1>(bytes, visit);
+}
+
 /// Fills each row with one element, by whole registers that overlap the next
 /// row.
 template <typename Element>
@@ -138,7 +150,7 @@ void repeatElements(Run inner, Run outer, char *to, const char *from) {
     return repeatDense<Element, 2>(outer.count, to, from);
   if (outer.from == sizeof(Element) && inner.count == 4)
     return repeatDense<Element, 4>(outer.count, to, from);
-  auto fill = [&](auto registers) {
+  withRegisters(inner.count * inner.to, [&](auto registers) {
     for (int64_t row = 0; row < outer.count;
          ++row, to += outer.to, from += outer.from) {
       Element element;
@@ -148,16 +160,7 @@ void repeatElements(Run inner, Run outer, char *to, const char *from) {
       for (int64_t done = 0; done < registers; ++done)
         std::memcpy(to + done * kRegister, lanes.data(), kRegister);
     }
-  };
-  int64_t registers = (inner.count * inner.to + kRegister - 1) / kRegister;
-  if (registers == 1)
-    fill(std::integral_constant<int64_t, 1>());
-  else if (registers == 2)
-    fill(std::integral_constant<int64_t, 2>());
-  else if (registers <= 4)
-    fill(std::integral_constant<int64_t, 4>());
-  else
-    fill(registers);
+  });
 }
 
 Register readShort(const char *from, int64_t bytes) {
@@ -166,14 +169,26 @@ Register readShort(const char *from, int64_t bytes) {
   return block;
 }
 
+/// A block's last register overlaps the one before.
+void repeatLongBlocks(Run inner, Run outer, char *to, const char *from) {
+  int64_t last = inner.to - kRegister;
+  withRegisters(inner.to, [&](auto registers) {
+    auto repeat = [&](char *__restrict next, const char *__restrict block) {
+      for (int64_t time = 0; time < inner.count; ++time, next += inner.to) {
+        std::memcpy(next, block, (registers - 1) * kRegister);
+        std::memcpy(next + last, block + last, kRegister);
+      }
+    };
+    for (int64_t row = 0; row < outer.count; ++row)
+      repeat(to + row * inner.count * inner.to, from + row * outer.from);
+  });
+}
+
 /// Fills each row with copies of one dense block, whose size is `inner.to`.
 void repeatBlocks(Run inner, Run outer, char *to, const char *from) {
+  if (inner.to > kRegister)
+    return repeatLongBlocks(inner, outer, to, from);
   for (int64_t row = 0; row < outer.count; ++row, from += outer.from) {
-    if (inner.to > kRegister) {
-      for (int64_t time = 0; time < inner.count; ++time, to += inner.to)
-        std::memcpy(to, from, inner.to);
-      continue;
-    }
     // A whole register may be read only where later blocks lie behind this one.
     Register block = (outer.count - 1 - row) * outer.from >= kRegister
                          ? readShort(from, kRegister)

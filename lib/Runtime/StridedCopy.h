@@ -35,7 +35,7 @@ void forEachPlane(Box box, View to, View from, const Visitor &visit) {
 }
 
 /// The bytes after a dense box that `gather` may overwrite.
-inline constexpr int64_t kGatherSlack = 64;
+inline constexpr int64_t kGatherSlack = 16;
 
 void copyBox(Box box, int64_t elementBytes, View to, View from);
 /// Copies a box into dense scratch memory.

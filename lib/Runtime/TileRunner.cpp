@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 
 using namespace cwrt;
@@ -78,6 +79,7 @@ void TileRunner::setPartialStreams() {
 
 void TileRunner::call(int64_t rows, int64_t length) {
   int64_t uncached = 0;
+  bool endsAligned = true;
   for (int output = 0; isUncached && output < plan.header.outputs; ++output) {
     const Stream &stream = streams[plan.header.inputs + output];
     const Cursor &cursor = cursors[plan.header.inputs + output];
@@ -85,13 +87,14 @@ void TileRunner::call(int64_t rows, int64_t length) {
     if (!cursor.accumulates && stream.data == cursor.view.data &&
         (reinterpret_cast<uintptr_t>(stream.data) | stream.rowStride) %
                 alignment ==
-            0)
+            0) {
       uncached |= int64_t(1) << output;
+      endsAligned &= length * cursor.bytes % alignment == 0;
+    }
   }
-  if (uncached == 0 || length % lanes == 0)
+  if (endsAligned)
     return plan.call(streams.data(), rows, length, uncached);
 
-  // The last vector is not aligned.
   plan.call(streams.data(), rows, length / lanes * lanes, uncached);
   for (Stream &stream : streams)
     stream.data += stream.stride * (length - lanes);
@@ -192,41 +195,55 @@ void TileRunner::runVectors(int64_t count) {
                 tail * cursors[index].bytes);
 }
 
-/// Runs `steps` of the pattern's outer axis, each period as one row.
+/// Runs `steps` of the pattern's outer axis.
 void TileRunner::runPeriods(const Pattern &pattern, int64_t steps) {
   Box box = pattern.getBox();
-  int64_t period = pattern.getPeriod();
-  auto getStride = [&](const Cursor &cursor) {
-    return period * cursor.view.strides[box.size() - 1];
+  size_t axis = box.size() - 1;
+  PerAxis resized;
+  std::ranges::copy(box, resized.begin());
+  auto withSteps = [&](int64_t count) {
+    resized[axis] = count;
+    return Box(resized.data(), box.size());
   };
+  int64_t rest = steps % pattern.getPeriod();
+  int64_t whole = steps - rest;
+  int64_t block = pattern.getBlock();
+  int64_t length = pattern.getRowLength();
+
   setPartialStreams();
   size_t partial = cursors.size();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
+    int64_t stride = cursor.view.strides[axis];
     Stream &stream =
-        streams[index] = {cursor.view.data, cursor.bytes, getStride(cursor),
-                          pattern.getShuffles(index)};
+        streams[index] = {cursor.view.data, cursor.bytes,
+                          length * stride / block, pattern.getShuffles(index)};
     if (cursor.accumulates) {
-      cursor.reducer->resetPartials(cursor.scratch, countElements(box));
+      cursor.reducer->resetPartials(cursor.scratch, length);
       streams[partial] = stream = {cursor.scratch, cursor.bytes, 0};
-    } else if (stream.rowStride == 0) {
-      stream.data = stage(cursor, box);
+    } else if (stride == 0) {
+      stream.data = stage(
+          cursor, withSteps(pattern.countStagedSteps(tiling.extents[axis])));
+      stream.rowStride = length % block * cursor.bytes;
     }
     partial += cursor.reducer != nullptr;
   }
 
-  call(steps / period, countElements(box));
+  auto [rows, last] = std::div(whole * block, length);
+  call(rows, length);
+  if (last != 0) {
+    for (Stream &stream : streams.first(cursors.size()))
+      stream.data += rows * stream.rowStride;
+    call(1, last);
+  }
 
   for (Cursor &cursor : cursors) {
     if (cursor.accumulates)
       cursor.reducer->fold(box, cursor.view, cursor.scratch);
-    cursor.view.data += steps / period * getStride(cursor);
+    cursor.view.data += whole * cursor.view.strides[axis];
   }
-  if (steps % period == 0)
-    return;
-  PerAxis rest;
-  *(std::ranges::copy(box, rest.begin()).out - 1) = steps % period;
-  runFlat(Box(rest.data(), box.size()));
+  if (rest != 0)
+    runFlat(withSteps(rest));
 }
 
 void TileRunner::runFlat(Box tile) {
@@ -288,6 +305,8 @@ void TileRunner::run(Box tile) {
     head = std::min<int64_t>(tile[0],
                              -reinterpret_cast<uintptr_t>(output.view.data) %
                                  kLineBytes / output.bytes);
+    // Stores that bypass the caches queue behind one that waits for its line.
+    __builtin_prefetch(output.view.data + (tile[0] - 1) * output.bytes);
     runEnds(head);
     advance(head);
   }
@@ -297,8 +316,9 @@ void TileRunner::run(Box tile) {
     advance(head);
   }
   int64_t rest = tile[0] - head;
-  int64_t whole =
-      tiling.overlapsEnds && rest >= lanes ? rest : rest / lanes * lanes;
+  // An overlap would fetch lines that have only just bypassed the caches.
+  bool overlaps = tiling.overlapsEnds && !tiling.peelsRows && rest >= lanes;
+  int64_t whole = overlaps ? rest : rest / lanes * lanes;
   if (whole > 0 && tile.size() > 2 && tile[1] > 1)
     runPlanes(whole, tile[1], tile[2]);
   else if (whole > 0)

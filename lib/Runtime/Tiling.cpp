@@ -12,6 +12,12 @@ static constexpr int64_t kFlatElements = 2048;
 /// computing part of it twice costs little, or less than the flat way to
 /// reduce.
 static constexpr int64_t kMinRowVectors = 4;
+/// Up to this many, a repeated row is quicker as a pattern.
+static constexpr int64_t kMaxPatternVectors = 12;
+/// Or this many, where that lets unaligned rows bypass the caches.
+static constexpr int64_t kMaxUncachedPatternVectors = 64;
+/// Of staging an element, in the units of `KernelHeader::cost`.
+static constexpr int64_t kStagingCost = 12;
 static constexpr int64_t kRowElements = int64_t(1) << 14;
 /// Of a long sum in one tile, since a piece takes no longer than a tile's
 /// start.
@@ -26,7 +32,7 @@ static constexpr int64_t kTransposedRows = 32;
 static constexpr int64_t kStagedTileBytes = 384 << 10;
 
 /// From this many bytes on, a row is worth a separate start at a whole line.
-static constexpr int64_t kMinPeeledBytes = 8192;
+static constexpr int64_t kMinPeeledBytes = 60 * kLineBytes;
 
 /// Larger caches are shared or sliced, and far from all of one is to be had.
 static constexpr int64_t kMaxCacheBytes = int64_t(32) << 20;
@@ -93,6 +99,20 @@ static bool rounds(const Operand &output) {
   return output.type.combine == Combine::Sum && output.type.code == CWISE_FLOAT;
 }
 
+/// For a plan whose own rows the kernel could walk.
+static std::optional<Pattern>
+findQuickerPattern(Plan &plan, bool hasSmallPlanes, bool isUncached) {
+  int64_t vectors = plan.extents[0] / plan.header.lanes;
+  if (plan.rank > 1 &&
+      vectors <= (isUncached ? kMaxUncachedPatternVectors : kMaxPatternVectors))
+    if (std::optional<Pattern> pattern = Pattern::findRepeatedRow(plan))
+      return pattern;
+  if (!hasSmallPlanes)
+    return std::nullopt;
+  return Pattern::find(plan, /*firstAxis=*/2,
+                       /*mayShuffle=*/vectors < kMinRowVectors);
+}
+
 Tiling::Tiling(Plan &plan) {
   int64_t lanes = plan.header.lanes;
   int64_t length = plan.extents[0];
@@ -120,8 +140,8 @@ Tiling::Tiling(Plan &plan) {
            (length % lanes == 0 || length >= kMinRowVectors * lanes);
   int64_t plane = plan.rank > 2 ? length * plan.extents[1] : 0;
   bool hasSmallPlanes = plane != 0 && plane <= kSmallPlane && !accumulates;
-  if (!byRows || hasSmallPlanes)
-    pattern = Pattern::find(plan, /*firstAxis=*/byRows ? 2 : 1);
+  pattern = byRows ? findQuickerPattern(plan, hasSmallPlanes, uncachedShare > 0)
+                   : Pattern::find(plan, /*firstAxis=*/1, /*mayShuffle=*/true);
   if (pattern) {
     byRows = false;
     Box box = pattern->getBox();
@@ -130,6 +150,9 @@ Tiling::Tiling(Plan &plan) {
     scratchElements = countElements(box);
     extents[rank - 1] *=
         accumulates ? kMaxTerms : ceilDiv(kRowElements, scratchElements);
+    scratchElements = std::max(
+        scratchElements,
+        pattern->getBlock() * pattern->countStagedSteps(extents[rank - 1]));
     return;
   }
 
@@ -151,8 +174,11 @@ Tiling::Tiling(Plan &plan) {
     return;
   }
 
-  byRows |= !hasOddStride && overlapsEnds &&
-            (accumulates || plan.header.cost < kCheapCost) && length >= lanes;
+  int64_t cost = plan.header.cost;
+  bool repeatsLittle =
+      (roundUp(length, lanes) - length) * cost < kStagingCost * length;
+  byRows |= !hasOddStride && overlapsEnds && length >= lanes &&
+            (accumulates || cost < kCheapCost || repeatsLittle);
   if (byRows) {
     rank = std::min(plan.rank, 2);
     extents[0] =

@@ -43,6 +43,31 @@ def test_short_row_repeated_many_times(cpu, element):
     p.check(cpu, *results, product, p.op("broadcast_less", planes, rows))
 
 
+@pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
+def test_longer_row_repeated_many_times(cpu, element):
+    """The kernel's rows then start at another place of the repeated row each time."""
+    p = Program("dynamic")
+    shapes = [((2111, inner), (inner,)) for inner in (65, 127, 128, 129, 200, 257)]
+    shapes += [((2, 1031, 129), (2, 1, 129)), ((1031, 3, 43), (3, 1))]
+    results = [combine(p, random(p, lhs, element), random(p, rhs, element)) for lhs, rhs in shapes]
+    for inner in (129, 256):
+        padded = p.slice(random(p, (1031, 300), element), slice(0, 1031), slice(1, 1 + inner))
+        results.append(combine(p, padded, random(p, inner, element)))
+    p.check(cpu, *results)
+
+
+@pytest.mark.parametrize("element", ["ui8", "f32"])
+def test_repeats_of_every_count_of_registers(cpu, element):
+    """A costly kernel has these copied out, 16 bytes at a time."""
+    p = Program("dynamic")
+    results = []
+    for inner in (5, 9, 12, 17, 24, 31, 33, 47, 65, 81, 97, 113, 127):
+        x = random(p, (7, 5, inner), element)
+        for shape in [(7, 1, inner), (7, 5, 1)]:
+            results.append(p.op("broadcast_floor_mod", x, random(p, shape, element)))
+    p.check(cpu, *results)
+
+
 @pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
 @pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
 def test_short_axes_that_are_many_enough_to_shuffle(cpu, element, arch):
@@ -188,7 +213,12 @@ def test_thread_count_changes_nothing(cpu, lhs, rhs, order):
         assert_same(inexact, runs[0][1])
 
 
-def test_results_larger_than_the_caches(cpu):
+@pytest.mark.parametrize("length", [129, 208, 1000, 1001, 4093, 20_011])
+def test_results_larger_than_the_caches(cpu, length):
     """Such results may be written with streaming stores, which need an aligned address."""
+    rows = 5_000_000 // length
     p = Program("dynamic")
-    p.check(cpu, combine(p, random(p, (4099, 1)), random(p, (1, 4093))))
+    x = random(p, (rows, length))
+    for other in (length, (rows, 1)):
+        y = random(p, other)
+        p.check(cpu, combine(p, x, y), p.op("broadcast_less", x, y))
