@@ -74,12 +74,10 @@ private:
 
   int64_t chooseTaskCount() const {
     int64_t bytes = 0;
-    int64_t widest = 0;
-    for (const Operand &operand : plan.operands) {
+    for (const Operand &operand : plan.operands)
       bytes += operand.strides[0] != 0 || plan.rank > 1 ? operand.bytes : 0;
-      widest = std::max(widest, operand.bytes);
-    }
-    double perElement = double(bytes) + double(plan.header.cost * widest) / 8;
+    double perElement =
+        double(bytes) + double(plan.header.cost * plan.getWidestBytes()) / 8;
     return int64_t(std::clamp<double>(
         double(plan.count) * perElement / kTaskWork, 1, kMaxTasks));
   }
@@ -148,7 +146,9 @@ private:
     const Operand &output = plan.operands[reduction.operand];
     PerAxis kept = getKeptBox(reduction, extents);
     Box box(kept.data(), plan.rank);
-    reduction.reducer->finish(totals, countElements(box));
+    if (isUniform(box, output.strides.data(), output.bytes))
+      return reduction.reducer->finish(to, totals, countElements(box));
+    reduction.reducer->finish(totals, totals, countElements(box));
     PerAxis dense;
     setDenseStrides(box, output.bytes, dense.data());
     copyBox(box, output.bytes, {to, output.strides.data()},

@@ -11,8 +11,8 @@ using namespace cwrt;
 
 /// Enough to hide the start of the kernel's inner loop.
 static constexpr int64_t kMinVectors = 8;
-/// Keeps the tables in the nearest cache.
-static constexpr int64_t kMaxElements = int64_t(1) << 14;
+/// Keeps a row's tables and partial results in the near caches.
+static constexpr int64_t kMaxRowBytes = 64 << 10;
 /// With fewer, setting a pattern up costs more than it saves.
 static constexpr int64_t kMinPeriodsPerRun = 4;
 static constexpr int64_t kMinPeriodsPerTable = 16;
@@ -84,9 +84,7 @@ Pattern::Pattern(Plan &plan, int axis) : axis(axis) {
   extents[axis] = roundUp(period, lanes / std::gcd(block, lanes));
 
   rowLength = block * getPeriod();
-  int64_t bytes =
-      rowLength *
-      std::ranges::max_element(plan.operands, {}, &Operand::bytes)->bytes;
+  int64_t bytes = rowLength * plan.getWidestBytes();
   if (bytes > kMaxStagedBytes && bytes <= kMaxPeriodBytes && onlyRepeats(plan))
     rowLength = shortRow;
 }
@@ -107,7 +105,8 @@ int64_t Pattern::countStagedSteps(int64_t steps) const {
 }
 
 bool Pattern::arrangeOperands(Plan &plan, int64_t minPeriods) {
-  if (rowLength > kMaxElements || plan.extents[axis] < minPeriods * getPeriod())
+  if (rowLength * plan.getWidestBytes() > kMaxRowBytes ||
+      plan.extents[axis] < minPeriods * getPeriod())
     return false;
   Box box = getBox();
   tables.resize(plan.operands.size());
@@ -140,7 +139,7 @@ bool Pattern::arrangeOperands(Plan &plan, int64_t minPeriods) {
 std::optional<Pattern> Pattern::find(Plan &plan, int firstAxis,
                                      bool mayShuffle) {
   int64_t block = countElements(Box(plan.extents.data(), firstAxis));
-  for (int axis = firstAxis; axis < plan.rank && block <= kMaxElements;
+  for (int axis = firstAxis; axis < plan.rank && block <= kMaxRowBytes;
        block *= plan.extents[axis++]) {
     Pattern pattern(plan, axis);
     if ((mayShuffle || pattern.onlyRepeats(plan)) &&

@@ -47,6 +47,10 @@ double Plan::countBytes(const Operand &operand, int axes) const {
   return bytes;
 }
 
+int64_t Plan::getWidestBytes() const {
+  return std::ranges::max_element(operands, {}, &Operand::bytes)->bytes;
+}
+
 bool Plan::accumulates(const Operand &operand) const {
   for (int axis = 0; axis < rank; ++axis)
     if (operand.isReduced() && operand.strides[axis] == 0 && extents[axis] > 1)

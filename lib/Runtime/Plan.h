@@ -58,6 +58,8 @@ struct Plan {
   }
   /// Of the distinct elements of `operand` along the innermost `axes`.
   double countBytes(const Operand &operand, int axes) const;
+  /// Of an element of any operand.
+  int64_t getWidestBytes() const;
   /// Whether `operand` is an output that several points are combined into.
   bool accumulates(const Operand &operand) const;
   /// Whether an output is also an input, so that no point may be run twice.

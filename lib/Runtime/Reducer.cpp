@@ -1,13 +1,13 @@
 //===- Reducer.cpp - Joining a kernel's partial results -------------------===//
 
 #include "Reducer.h"
+#include "Folding.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <numeric>
 
 using namespace cwrt;
 
@@ -53,19 +53,24 @@ struct Extremum {
       Limits::has_infinity ? (IsMax ? -Limits::infinity() : Limits::infinity())
                            : (IsMax ? Limits::min() : Limits::max());
   static constexpr T kEmpty = kIdentity;
-  static T join(T x, T y) {
-    T one = IsMax ? std::max(x, y) : std::min(x, y);
+  template <typename U>
+  static U choose(U x, U y) {
+    return (IsMax ? x < y : y < x) ? y : x;
+  }
+  template <typename U>
+  static U join(U x, U y) {
     if constexpr (std::is_floating_point_v<T>) {
       // Without a branch, as in the kernels: the two orders differ only for a
       // NaN or two zeros.
-      using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-      auto first = std::bit_cast<Bits>(one);
-      auto second =
-          std::bit_cast<Bits>(IsMax ? std::max(y, x) : std::min(y, x));
-      Bits sign = IsMax ? std::bit_cast<Bits>(T(-0.0)) : 0;
-      return std::bit_cast<T>((first | second) ^ ((first ^ second) & sign));
+      using Word = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+      using Bits =
+          std::conditional_t<std::is_same_v<U, T>, Word, Register<Word>>;
+      auto first = std::bit_cast<Bits>(choose(x, y));
+      auto second = std::bit_cast<Bits>(choose(y, x));
+      Word sign = IsMax ? std::bit_cast<Word>(T(-0.0)) : 0;
+      return std::bit_cast<U>((first | second) ^ ((first ^ second) & sign));
     }
-    return one;
+    return choose(x, y);
   }
 };
 
@@ -79,76 +84,6 @@ class ReducerOf final : public Reducer {
                        int64_t count) {
     for (int64_t index = 0; index < count; ++index)
       to[index] = Rule::join(to[index], To(from[index]));
-  }
-
-  /// Joins the far half of `count` rows onto the near one, until one is left.
-  static void foldRows(Element *rows, int64_t count, int64_t length) {
-    while (count > 1) {
-      int64_t half = count / 2;
-      count -= half;
-      joinInto(rows, rows + count * length, half * length);
-    }
-  }
-
-  template <int64_t Count>
-  static Element foldShort(const Element *row) {
-    if constexpr (Count == 1) {
-      return row[0];
-    } else {
-      std::array<Element, (Count + 1) / 2> half;
-      half.back() = row[Count / 2];
-      for (int64_t index = 0; index < Count / 2; ++index)
-        half[index] = Rule::join(row[index], row[index + (Count + 1) / 2]);
-      return foldShort<half.size()>(half.data());
-    }
-  }
-
-  /// A row of at least `Width`, with few enough terms to a lane to be accurate.
-  template <int64_t Width>
-  static Element foldInRegisters(const Element *row, int64_t length) {
-    std::array<Element, Width> lanes;
-    std::copy_n(row, Width, lanes.begin());
-    int64_t done = Width;
-    for (; done + Width <= length; done += Width)
-      for (int64_t lane = 0; lane < Width; ++lane)
-        lanes[lane] = Rule::join(lanes[lane], row[done + lane]);
-    Element all = foldShort<Width>(lanes.data());
-    for (; done < length; ++done)
-      all = Rule::join(all, row[done]);
-    return all;
-  }
-
-  /// Folds each row into its total, unrolled if its length is one of `Lengths`.
-  template <int64_t... Lengths>
-  static void foldEachRow(Element *rows, int64_t count, int64_t length,
-                          char *totals, int64_t stride) {
-    auto each = [&](auto foldRow) {
-      for (int64_t row = 0; row < count; ++row) {
-        auto &total = *reinterpret_cast<Total *>(totals + row * stride);
-        total = Rule::join(total, Total(foldRow(rows + row * length)));
-      }
-      return true;
-    };
-    auto unrolled =
-        []<int64_t Length>(std::integral_constant<int64_t, Length>) {
-          return [](const Element *row) { return foldShort<Length>(row); };
-        };
-    if (!((length == Lengths &&
-           each(unrolled(std::integral_constant<int64_t, Lengths>()))) ||
-          ...))
-      each([&](Element *row) {
-        // Narrow elements are integers, for which the compiler may pick an
-        // order that fills its vectors.
-        if (sizeof(Element) <= 2 && length > 8)
-          return std::accumulate(
-              row, row + length, Rule::kIdentity,
-              [](Element x, Element y) { return Rule::join(x, y); });
-        constexpr int64_t kWidth = 4;
-        if (length >= kWidth && length <= kMaxTerms)
-          return foldInRegisters<kWidth>(row, length);
-        foldRows(row, length, 1);
-        return row[0];
-      });
   }
 
   int64_t getTotalBytes() const override { return sizeof(Total); }
@@ -170,25 +105,29 @@ class ReducerOf final : public Reducer {
 
   void fold(Box box, View totals, char *partials) const override {
     auto *elements = reinterpret_cast<Element *>(partials);
-    for (; box.size() > 1 && totals.strides[box.size() - 1] == 0;
-         box = box.first(box.size() - 1))
-      foldRows(elements, box.back(), countElements(box.first(box.size() - 1)));
+    PerAxis kept;
+    std::ranges::copy(box, kept.begin());
+    int64_t planes = 1;
+    for (size_t axis = box.size(); axis-- > 0; planes *= kept[axis])
+      if (totals.strides[axis] == 0 && kept[axis] > 1)
+        Folder<Rule>::fold(elements, planes, std::exchange(kept[axis], 1),
+                           countElements(box.first(axis)));
 
-    int64_t length = box[0];
-    int64_t rows = box.size() > 1 ? box[1] : 1;
-    int64_t rowStride = box.size() > 1 ? totals.strides[1] : 0;
+    box = Box(kept.data(), box.size());
+    if (isUniform(box, totals.strides, sizeof(Total)))
+      return joinInto(reinterpret_cast<Total *>(totals.data), elements, planes);
+    // Totals are dense along the first axis that they keep.
+    for (; totals.strides[0] == 0; ++totals.strides)
+      box = box.subspan(1);
     PerAxis dense;
     setDenseStrides(box, sizeof(Element), dense.data());
-    forEachPlane(box, totals, {partials, dense.data()},
-                 [&](char *to, char *from) {
-                   auto *plane = reinterpret_cast<Element *>(from);
-                   if (totals.strides[0] == 0)
-                     return foldEachRow<2, 3, 4, 8, 16, 32, 64, 128>(
-                         plane, rows, length, to, rowStride);
-                   for (int64_t row = 0; row < rows; ++row)
-                     joinInto(reinterpret_cast<Total *>(to + row * rowStride),
-                              plane + row * length, length);
-                 });
+    forEachPlane(
+        box, totals, {partials, dense.data()}, [&](char *to, const char *from) {
+          for (int64_t row = 0; row < box[1]; ++row)
+            joinInto(reinterpret_cast<Total *>(to + row * totals.strides[1]),
+                     reinterpret_cast<const Element *>(from + row * dense[1]),
+                     box[0]);
+        });
   }
 
   void merge(char *totals, const char *others, int64_t count) const override {
@@ -196,14 +135,12 @@ class ReducerOf final : public Reducer {
              reinterpret_cast<const Total *>(others), count);
   }
 
-  void finish(char *totals, int64_t count) const override {
-    if constexpr (!std::is_same_v<Element, Total>)
-      for (int64_t index = 0; index < count; ++index) {
-        auto element =
-            static_cast<Element>(reinterpret_cast<Total *>(totals)[index]);
-        std::memcpy(totals + index * sizeof(Element), &element,
-                    sizeof(Element));
-      }
+  void finish(char *to, const char *totals, int64_t count) const override {
+    for (int64_t index = 0; index < count; ++index) {
+      auto element =
+          static_cast<Element>(reinterpret_cast<const Total *>(totals)[index]);
+      std::memcpy(to + index * sizeof(Element), &element, sizeof(Element));
+    }
   }
 };
 

@@ -26,12 +26,12 @@ public:
   virtual uint64_t getEmptyResult() const = 0;
   virtual void resetPartials(char *partials, int64_t count) const = 0;
   virtual void resetTotals(char *totals, int64_t count) const = 0;
-  /// Adds a dense box of partials, which it may overwrite, into totals whose
-  /// strides are 0 along the reduced axes.
+  /// Adds a dense box of partials, which it may overwrite along with the slack
+  /// after it, into totals whose strides are 0 along the reduced axes.
   virtual void fold(Box box, View totals, char *partials) const = 0;
   virtual void merge(char *totals, const char *others, int64_t count) const = 0;
-  /// Turns totals into dense elements, in place.
-  virtual void finish(char *totals, int64_t count) const = 0;
+  /// Turns totals into dense elements, perhaps in place.
+  virtual void finish(char *to, const char *totals, int64_t count) const = 0;
 };
 
 } // namespace cwrt

@@ -56,35 +56,27 @@ void copyRun(Run run, char *__restrict to, const char *__restrict from) {
     copy(run.to, run.from);
 }
 
-constexpr int64_t kRegister = 16;
-using Register = std::array<char, kRegister>;
-
 /// Transposes a square with a register for each row, by interleaving them.
 template <typename Element, size_t... Lanes>
 void transposeSquare(char *to, int64_t toStride, const char *from,
                      int64_t fromStride, std::index_sequence<Lanes...>) {
-  using Row [[gnu::vector_size(kRegister)]] = Element;
   constexpr size_t kSide = sizeof...(Lanes);
-  Row rows[kSide];
-  (std::memcpy(&rows[Lanes], from + int64_t(Lanes) * fromStride, kRegister),
-   ...);
+  Register<Element> rows[] = {
+      loadRegister<Element>(from + int64_t(Lanes) * fromStride)...};
   for (size_t done = 1; done < kSide; done *= 2) {
-    auto interleave = [&]<size_t Index>() {
-      return __builtin_shufflevector(rows[Index / 2], rows[(Index + kSide) / 2],
-                                     (Index % 2 * kSide + Lanes) / 2 +
-                                         Lanes % 2 * kSide...);
-    };
-    Row next[] = {interleave.template operator()<Lanes>()...};
+    Register<Element> next[] = {
+        interleave<Lanes % 2>(rows[Lanes / 2], rows[(Lanes + kSide) / 2])...};
     std::ranges::copy(next, rows);
   }
-  (std::memcpy(to + int64_t(Lanes) * toStride, &rows[Lanes], kRegister), ...);
+  (std::memcpy(to + int64_t(Lanes) * toStride, &rows[Lanes], kRegisterBytes),
+   ...);
 }
 
 /// Copies a plane whose target is dense along `inner`, and its source along
 /// `outer`. The last squares overlap the ones before.
 template <typename Element>
 void transposePlane(Run inner, Run outer, char *to, const char *from) {
-  constexpr int64_t kSide = kRegister / sizeof(Element);
+  constexpr int64_t kSide = kRegisterLanes<Element>;
   constexpr int64_t kAhead = 16;
   for (int64_t first = 0; first < inner.count; first += kSide) {
     int64_t column = std::min(first, inner.count - kSide);
@@ -108,7 +100,7 @@ template <typename Element>
 void copyPlane(Run inner, Run outer, char *to, const char *from) {
   constexpr int64_t kBytes = sizeof(Element);
   constexpr int64_t kShortRun = 8;
-  if (std::min(inner.count, outer.count) * kBytes >= kRegister) {
+  if (std::min(inner.count, outer.count) * kBytes >= kRegisterBytes) {
     if (inner.to == kBytes && outer.from == kBytes)
       return transposePlane<Element>(inner, outer, to, from);
     if (outer.to == kBytes && inner.from == kBytes)
@@ -135,8 +127,8 @@ template <int64_t Count = 1, typename Visitor>
 void withRegisters(int64_t bytes, const Visitor &visit) {
   constexpr int64_t kMaxUnrolled = 12;
   if constexpr (Count > kMaxUnrolled)
-    visit(ceilDiv(bytes, kRegister));
-  else if (bytes <= Count * kRegister)
+    visit(ceilDiv(bytes, kRegisterBytes));
+  else if (bytes <= Count * kRegisterBytes)
     visit(std::integral_constant<int64_t, Count>());
   else
     withRegisters<Count + 1>(bytes, visit);
@@ -155,28 +147,28 @@ void repeatElements(Run inner, Run outer, char *to, const char *from) {
          ++row, to += outer.to, from += outer.from) {
       Element element;
       std::memcpy(&element, from, sizeof element);
-      std::array<Element, kRegister / sizeof(Element)> lanes;
+      std::array<Element, kRegisterLanes<Element>> lanes;
       lanes.fill(element);
       for (int64_t done = 0; done < registers; ++done)
-        std::memcpy(to + done * kRegister, lanes.data(), kRegister);
+        std::memcpy(to + done * kRegisterBytes, lanes.data(), kRegisterBytes);
     }
   });
 }
 
-Register readShort(const char *from, int64_t bytes) {
-  Register block{};
-  std::memcpy(block.data(), from, bytes);
+Register<char> readShort(const char *from, int64_t bytes) {
+  Register<char> block{};
+  std::memcpy(&block, from, bytes);
   return block;
 }
 
 /// A block's last register overlaps the one before.
 void repeatLongBlocks(Run inner, Run outer, char *to, const char *from) {
-  int64_t last = inner.to - kRegister;
+  int64_t last = inner.to - kRegisterBytes;
   withRegisters(inner.to, [&](auto registers) {
     auto repeat = [&](char *__restrict next, const char *__restrict block) {
       for (int64_t time = 0; time < inner.count; ++time, next += inner.to) {
-        std::memcpy(next, block, (registers - 1) * kRegister);
-        std::memcpy(next + last, block + last, kRegister);
+        std::memcpy(next, block, (registers - 1) * kRegisterBytes);
+        std::memcpy(next + last, block + last, kRegisterBytes);
       }
     };
     for (int64_t row = 0; row < outer.count; ++row)
@@ -186,15 +178,16 @@ void repeatLongBlocks(Run inner, Run outer, char *to, const char *from) {
 
 /// Fills each row with copies of one dense block, whose size is `inner.to`.
 void repeatBlocks(Run inner, Run outer, char *to, const char *from) {
-  if (inner.to > kRegister)
+  if (inner.to > kRegisterBytes)
     return repeatLongBlocks(inner, outer, to, from);
   for (int64_t row = 0; row < outer.count; ++row, from += outer.from) {
     // A whole register may be read only where later blocks lie behind this one.
-    Register block = (outer.count - 1 - row) * outer.from >= kRegister
-                         ? readShort(from, kRegister)
-                         : readShort(from, inner.to);
+    Register<char> block =
+        (outer.count - 1 - row) * outer.from >= kRegisterBytes
+            ? readShort(from, kRegisterBytes)
+            : readShort(from, inner.to);
     for (int64_t time = 0; time < inner.count; ++time, to += inner.to)
-      std::memcpy(to, block.data(), kRegister);
+      std::memcpy(to, &block, kRegisterBytes);
   }
 }
 

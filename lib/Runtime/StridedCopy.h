@@ -4,6 +4,7 @@
 #define CWISE_LIB_RUNTIME_STRIDEDCOPY_H
 
 #include "Plan.h"
+#include "Registers.h"
 
 namespace cwrt {
 
@@ -35,7 +36,7 @@ void forEachPlane(Box box, View to, View from, const Visitor &visit) {
 }
 
 /// The bytes after a dense box that `gather` may overwrite.
-inline constexpr int64_t kGatherSlack = 16;
+inline constexpr int64_t kGatherSlack = kRegisterBytes;
 
 void copyBox(Box box, int64_t elementBytes, View to, View from);
 /// Copies a box into dense scratch memory.

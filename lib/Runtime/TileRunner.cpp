@@ -53,9 +53,7 @@ TileRunner::TileRunner(Plan &plan, const Tiling &tiling, bool isUncached)
         operand.isReduced() ? &Reducer::get(operand.type) : nullptr,
         plan.accumulates(operand),
         next->bytes.data(),
-        nullptr,
-        0,
-        0,
+        {},
         nullptr,
         nullptr};
     next += countLines(tiling.scratchElements, operand);
@@ -101,16 +99,25 @@ void TileRunner::call(int64_t rows, int64_t length) {
   plan.call(streams.data(), rows, lanes);
 }
 
-char *TileRunner::stage(Cursor &cursor, Box box) {
-  int64_t length = box[0];
-  int64_t rows = countElements(box.subspan(1));
-  if (cursor.stagedFrom != cursor.view.data || cursor.stagedLength != length ||
-      cursor.stagedRows != rows)
+static char *stage(TileRunner::Cursor &cursor, Box box) {
+  TileRunner::Staged wanted{cursor.view.data, box[0], countElements(box)};
+  if (std::exchange(cursor.staged, wanted) != wanted)
     gather(box, cursor.bytes, cursor.scratch, cursor.view);
-  cursor.stagedFrom = cursor.view.data;
-  cursor.stagedLength = length;
-  cursor.stagedRows = rows;
   return cursor.scratch;
+}
+
+/// The rows are an odd number of lines apart, so that a column of them does not
+/// crowd into a few sets of the cache.
+static Stream stageRows(TileRunner::Cursor &cursor, int64_t length,
+                        int64_t rows) {
+  rows = cursor.view.strides[1] == 0 ? 1 : rows;
+  std::array strides{cursor.bytes,
+                     (ceilDiv(length * cursor.bytes, kLineBytes) | 1) *
+                         kLineBytes};
+  copyBox(std::array{length, rows}, cursor.bytes,
+          {cursor.scratch, strides.data()}, cursor.view);
+  cursor.staged = {};
+  return {cursor.scratch, cursor.bytes, rows > 1 ? strides[1] : 0};
 }
 
 void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
@@ -141,8 +148,7 @@ void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
         streams[partial] = stream;
       }
     } else if (stream.stride != 0 && stream.stride != cursor.bytes) {
-      stream = {stage(cursor, std::array{length, rows}), cursor.bytes,
-                length * cursor.bytes};
+      stream = stageRows(cursor, length, rows);
     }
     partial += cursor.reducer != nullptr;
   }

@@ -1,6 +1,7 @@
 //===- Tiling.cpp - How a CPU launch is cut into tiles --------------------===//
 
-#include "TileRunner.h"
+#include "Tiling.h"
+#include "Reducer.h"
 
 #include <algorithm>
 #include <fstream>
@@ -99,135 +100,172 @@ static bool rounds(const Operand &output) {
   return output.type.combine == Combine::Sum && output.type.code == CWISE_FLOAT;
 }
 
-/// For a plan whose own rows the kernel could walk.
-static std::optional<Pattern>
-findQuickerPattern(Plan &plan, bool hasSmallPlanes, bool isUncached) {
+Walk::Walk(const Plan &plan)
+    : hasSmallPlanes(plan.rank > 2 &&
+                     plan.extents[0] * plan.extents[1] <= kSmallPlane) {
+  for (const Operand &operand : plan.operands) {
+    int64_t stride = operand.strides[0];
+    int64_t next = plan.rank > 1 ? operand.strides[1] : 0;
+    if (plan.accumulates(operand)) {
+      accumulates = true;
+      keepsRow |= stride != 0;
+      keepsPlane |= stride != 0 && next != 0;
+    } else if (stride != 0 && stride != operand.bytes) {
+      hasOddStride = true;
+      isTransposed |= next != 0 && std::abs(next) < std::abs(stride);
+    }
+  }
+}
+
+/// Whether the kernel could walk the operands' own rows with little waste.
+static bool hasGoodRows(const Plan &plan, const Walk &walk) {
+  int64_t lanes = plan.header.lanes;
+  int64_t length = plan.extents[0];
+  return !walk.hasOddStride &&
+         (length % lanes == 0 || length >= kMinRowVectors * lanes);
+}
+
+static std::optional<Pattern> choosePattern(Plan &plan, const Walk &walk,
+                                            bool isUncached) {
   int64_t vectors = plan.extents[0] / plan.header.lanes;
+  bool isShort = vectors < kMinRowVectors;
+  // A last vector that overlaps must wait for the partial results before it.
+  bool stalls = walk.keepsRow && plan.extents[0] % plan.header.lanes != 0 &&
+                vectors <= kMaxPatternVectors;
+  if (!hasGoodRows(plan, walk) || (walk.accumulates && isShort) || stalls)
+    return Pattern::find(plan, /*firstAxis=*/1, /*mayShuffle=*/true);
+  if (walk.accumulates)
+    return std::nullopt;
   if (plan.rank > 1 &&
       vectors <= (isUncached ? kMaxUncachedPatternVectors : kMaxPatternVectors))
     if (std::optional<Pattern> pattern = Pattern::findRepeatedRow(plan))
       return pattern;
-  if (!hasSmallPlanes)
+  if (!walk.hasSmallPlanes)
     return std::nullopt;
-  return Pattern::find(plan, /*firstAxis=*/2,
-                       /*mayShuffle=*/vectors < kMinRowVectors);
+  return Pattern::find(plan, /*firstAxis=*/2, /*mayShuffle=*/isShort);
 }
 
-Tiling::Tiling(Plan &plan) {
+static bool paysToStageRows(const Plan &plan, const Walk &walk) {
+  return walk.isTransposed && !walk.accumulates &&
+         plan.extents[0] >= kMinRowVectors * plan.header.lanes &&
+         std::ranges::all_of(plan.outputs(), [](const Operand &output) {
+           return output.strides[0] == output.bytes;
+         });
+}
+
+/// Whether the operands' own rows beat flat tiles.
+static bool paysToWalkRows(const Plan &plan, const Walk &walk,
+                           bool overlapsEnds) {
   int64_t lanes = plan.header.lanes;
   int64_t length = plan.extents[0];
-  bool accumulates = false;
-  bool keepsRow = false;
-  bool keepsPlane = false;
-  bool hasOddStride = false;
-  bool isTransposed = false;
-  for (const Operand &operand : plan.operands) {
-    int64_t stride = operand.strides[0];
-    accumulates |= plan.accumulates(operand);
-    keepsRow |= plan.accumulates(operand) && stride != 0;
-    keepsPlane |=
-        plan.accumulates(operand) && stride != 0 && operand.strides[1] != 0;
-    if (plan.accumulates(operand) || stride == 0 || stride == operand.bytes)
-      continue;
-    hasOddStride = true;
-    isTransposed |= plan.rank > 1 && operand.strides[1] != 0 &&
-                    std::abs(operand.strides[1]) < std::abs(stride);
-  }
-
-  uncachedShare = chooseUncachedShare(plan);
-  overlapsEnds = !plan.isInPlace();
-  byRows = !hasOddStride &&
-           (length % lanes == 0 || length >= kMinRowVectors * lanes);
-  int64_t plane = plan.rank > 2 ? length * plan.extents[1] : 0;
-  bool hasSmallPlanes = plane != 0 && plane <= kSmallPlane && !accumulates;
-  pattern = byRows ? findQuickerPattern(plan, hasSmallPlanes, uncachedShare > 0)
-                   : Pattern::find(plan, /*firstAxis=*/1, /*mayShuffle=*/true);
-  if (pattern) {
-    byRows = false;
-    Box box = pattern->getBox();
-    rank = int(box.size());
-    std::ranges::copy(box, extents.begin());
-    scratchElements = countElements(box);
-    extents[rank - 1] *=
-        accumulates ? kMaxTerms : ceilDiv(kRowElements, scratchElements);
-    scratchElements = std::max(
-        scratchElements,
-        pattern->getBlock() * pattern->countStagedSteps(extents[rank - 1]));
-    return;
-  }
-
-  stagesRows = isTransposed && !accumulates &&
-               length >= kMinRowVectors * lanes &&
-               std::ranges::all_of(plan.outputs(), [](const Operand &output) {
-                 return output.strides[0] == output.bytes;
-               });
-  if (stagesRows) {
-    int64_t bytes = 0;
-    for (const Operand &operand : plan.operands)
-      bytes += operand.bytes;
-    byRows = true;
-    rank = 2;
-    extents[1] = std::min(plan.extents[1], kTransposedRows);
-    extents[0] = std::min(
-        length, roundUp(ceilDiv(kStagedTileBytes, bytes * extents[1]), lanes));
-    scratchElements = roundUp(extents[0] * extents[1], lanes);
-    return;
-  }
-
+  // The runtime reduces such short rows sooner than the kernel starts them.
+  if (walk.accumulates && plan.rank > 1 && 2 * length < 3 * lanes &&
+      (!walk.keepsRow || walk.hasSmallPlanes))
+    return false;
+  if (hasGoodRows(plan, walk))
+    return true;
   int64_t cost = plan.header.cost;
-  bool repeatsLittle =
-      (roundUp(length, lanes) - length) * cost < kStagingCost * length;
-  byRows |= !hasOddStride && overlapsEnds && length >= lanes &&
-            (accumulates || cost < kCheapCost || repeatsLittle);
-  if (byRows) {
-    rank = std::min(plan.rank, 2);
-    extents[0] =
-        std::min(length, accumulates ? kMaxTerms * lanes : kRowElements);
-    extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], kMaxTerms);
-    if (accumulates && overlapsEnds && joinsFewRows(plan))
-      if (int64_t tile = findEvenTile(length, extents[0], lanes)) {
-        reducesInPlace = true;
-        extents[0] = tile;
-      }
-    const Operand &output = plan.outputs().front();
-    peelsRows = uncachedShare > 0 && !accumulates &&
-                length * output.bytes >= kMinPeeledBytes &&
-                (reinterpret_cast<uintptr_t>(output.data) |
-                 (rank > 1 ? output.strides[1] : 0)) %
-                        kLineBytes !=
-                    0;
-    // Parts of several rows would break up the sequential walk.
-    if (peelsRows || (!keepsRow && length > extents[0]))
-      extents[1] = 1;
-    if (hasSmallPlanes && !peelsRows) {
-      bool walksAcross =
-          plane <= kTinyPlane && plan.extents[2] > plan.extents[1];
-      rank = 3;
-      extents[1] = walksAcross ? 1 : plan.extents[1];
-      extents[2] = kRowElements / plane;
-    }
-    // A sum along an outer axis has a partial for each element of the tile.
-    if (keepsPlane)
-      extents[1] =
-          std::clamp(kFlatElements / extents[0], int64_t(1), extents[1]);
-    int64_t rows = countElements(Box(extents.data(), rank).subspan(1));
-    if (accumulates && !keepsRow && length > extents[0]) {
-      pieceLength = extents[0];
-      rows = kPieces;
-    }
-    scratchElements = std::max(rows * (keepsPlane ? extents[0] : lanes),
-                               accumulates ? extents[0] : int64_t(kLineBytes));
-    extents[0] *= pieceLength != 0 ? kPieces : 1;
-    if (pieceLength != 0 && std::ranges::none_of(plan.outputs(), rounds))
-      pieceLength = extents[0];
-    return;
-  }
+  int64_t repeated = roundUp(length, lanes) - length;
+  return !walk.hasOddStride && overlapsEnds && length >= lanes &&
+         (walk.accumulates || cost < kCheapCost ||
+          repeated * cost < length * kStagingCost);
+}
 
+Tiling::Tiling(Plan &plan)
+    : uncachedShare(chooseUncachedShare(plan)),
+      overlapsEnds(!plan.isInPlace()) {
+  Walk walk(plan);
+  pattern = choosePattern(plan, walk, uncachedShare > 0);
+  if (pattern)
+    tilePeriods(*pattern, walk);
+  else if (paysToStageRows(plan, walk))
+    tileStagedRows(plan);
+  else if (paysToWalkRows(plan, walk, overlapsEnds))
+    tileRows(plan, walk);
+  else
+    tileFlat(plan, walk);
+}
+
+void Tiling::tilePeriods(const Pattern &periodic, const Walk &walk) {
+  Box box = periodic.getBox();
+  int64_t count = countElements(box);
+  rank = int(box.size());
+  std::ranges::copy(box, extents.begin());
+  int64_t &steps = extents[rank - 1];
+  steps *= walk.accumulates ? kMaxTerms : ceilDiv(kRowElements, count);
+  scratchElements =
+      std::max(count, periodic.getBlock() * periodic.countStagedSteps(steps));
+}
+
+void Tiling::tileStagedRows(const Plan &plan) {
+  int64_t lanes = plan.header.lanes;
+  int64_t bytes = 0;
+  for (const Operand &operand : plan.operands)
+    bytes += operand.bytes;
+  byRows = stagesRows = true;
+  rank = 2;
+  extents[1] = std::min(plan.extents[1], kTransposedRows);
+  extents[0] =
+      std::min(plan.extents[0],
+               roundUp(ceilDiv(kStagedTileBytes, bytes * extents[1]), lanes));
+  // Each staged row may be padded by up to two lines.
+  scratchElements =
+      roundUp((extents[0] + 2 * int64_t(kLineBytes)) * extents[1], lanes);
+}
+
+void Tiling::tileRows(const Plan &plan, const Walk &walk) {
+  int64_t lanes = plan.header.lanes;
+  int64_t length = plan.extents[0];
+  byRows = true;
+  rank = std::min(plan.rank, 2);
+  extents[0] =
+      std::min(length, walk.accumulates ? kMaxTerms * lanes : kRowElements);
+  extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], kMaxTerms);
+  if (walk.accumulates && overlapsEnds && joinsFewRows(plan))
+    if (int64_t tile = findEvenTile(length, extents[0], lanes)) {
+      reducesInPlace = true;
+      extents[0] = tile;
+    }
+  const Operand &output = plan.outputs().front();
+  peelsRows = uncachedShare > 0 && !walk.accumulates &&
+              length * output.bytes >= kMinPeeledBytes &&
+              (reinterpret_cast<uintptr_t>(output.data) |
+               (rank > 1 ? output.strides[1] : 0)) %
+                      kLineBytes !=
+                  0;
+  // Parts of several rows would break up the sequential walk.
+  if (peelsRows || (!walk.keepsRow && length > extents[0]))
+    extents[1] = 1;
+  if (walk.hasSmallPlanes && !walk.accumulates && !peelsRows) {
+    int64_t plane = length * plan.extents[1];
+    bool walksAcross = plane <= kTinyPlane && plan.extents[2] > plan.extents[1];
+    rank = 3;
+    extents[1] = walksAcross ? 1 : plan.extents[1];
+    extents[2] = kRowElements / plane;
+  }
+  // A sum along an outer axis has a partial for each element of the tile.
+  if (walk.keepsPlane)
+    extents[1] = std::clamp(kFlatElements / extents[0], int64_t(1), extents[1]);
+  int64_t rows = countElements(Box(extents.data(), rank).subspan(1));
+  if (walk.accumulates && !walk.keepsRow && length > extents[0]) {
+    pieceLength = extents[0];
+    rows = kPieces;
+  }
+  scratchElements =
+      std::max(rows * (walk.keepsPlane ? extents[0] : lanes),
+               walk.accumulates ? extents[0] : int64_t(kLineBytes));
+  extents[0] *= pieceLength != 0 ? kPieces : 1;
+  if (pieceLength != 0 && std::ranges::none_of(plan.outputs(), rounds))
+    pieceLength = extents[0];
+}
+
+void Tiling::tileFlat(const Plan &plan, const Walk &walk) {
+  int64_t lanes = plan.header.lanes;
   int64_t room = kFlatElements;
   rank = 0;
-  if (isTransposed) {
-    extents[rank++] =
-        std::min(length, room / std::min(plan.extents[1], kTransposedRows));
+  if (walk.isTransposed) {
+    extents[rank++] = std::min(
+        plan.extents[0], room / std::min(plan.extents[1], kTransposedRows));
     room /= extents[0];
   }
   for (bool isWhole = true; isWhole && rank < plan.rank; ++rank) {

@@ -96,11 +96,38 @@ def test_each_element_counts_once(cpu, element, arch):
     p = Program("dynamic")
     results = []
     shapes = [(70, n) for n in (5, 13, 17, 31, 33, 100, 129, 255, 2081, 8200)]
+    shapes += [(601, 129), (301, 5, 32)]
     for shape in [*shapes, (40_003, 3), (9001, 10), (3001, 2, 5), (3, 5003, 7), (1, 131)]:
         x = p.argument(array(np.random.default_rng(0).integers(1, 9, shape), element))
         for axes in subsets(len(shape))[1:]:
             results.append(p.reduce("reduce_sum", x, axes))
     p.check(cpu, *results, flags=[f"--arch={arch}"])
+
+
+@pytest.mark.parametrize("element", ["i8", "ui16", "f32", "f64"])
+@pytest.mark.parametrize("name", REDUCTIONS)
+def test_short_axes_that_the_runtime_folds(cpu, element, name):
+    """It takes whole registers of 16 bytes, which reach into the next row or plane."""
+    shapes = [(67, n) for n in (2, 3, 4, 5, 15, 16, 17, 47)]
+    shapes += [(67, count, n) for count in (2, 5, 16, 17) for n in (2, 3, 5, 17, 47)]
+    random = np.random.default_rng(0)
+    p = Program("dynamic")
+    operands = [p.argument(array(random.integers(1, 120, shape), element)) for shape in shapes]
+    # A row with gaps is folded at any length.
+    wide = p.argument(array(random.integers(1, 120, (19, 1400)), element))
+    operands += [p.slice(wide, slice(0, 19), slice(0, n, 2)) for n in (130, 258, 1400)]
+    p.check(cpu, *(p.reduce(name, x, [1]) for x in operands))
+
+
+@pytest.mark.parametrize("shape", [(3,), (17,), (33,), (100,), (5, 3), (17, 9)], ids=str)
+def test_equal_rows_have_equal_sums(cpu, shape):
+    """Wherever one lies in a tile, its terms are added in one order."""
+    row = values.uniform(shape)
+    p = Program("dynamic")
+    counts = [2048 // row.size + 1, 65, 1031]
+    operands = [p.argument(np.repeat(row[np.newaxis], count, 0)) for count in counts]
+    for sums in p.run(cpu, *(p.reduce("reduce_sum", x, [1]) for x in operands)):
+        assert_same(sums, np.repeat(sums[:1], len(sums), 0))
 
 
 @pytest.mark.parametrize("element", FLOATS)
@@ -114,7 +141,10 @@ def test_one_special_value_in_any_position(target, element):
         x = np.full((38, 38), float(usual))
         x[range(37), range(37)] = odd
         argument = p.argument(array(x, element))
-        results += [p.reduce(name, argument, [axis]) for name in names for axis in (0, 1)]
+        planes = p.argument(array(x.reshape(38, 2, 19), element))
+        for name in names:
+            results += [p.reduce(name, argument, [axis]) for axis in (0, 1)]
+            results.append(p.reduce(name, planes, [1]))
     p.check(target, *results)
 
 
