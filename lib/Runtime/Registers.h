@@ -12,8 +12,14 @@ namespace cwrt {
 inline constexpr int64_t kRegisterBytes = 16;
 template <typename Element>
 inline constexpr int64_t kRegisterLanes = kRegisterBytes / sizeof(Element);
+
+/// GCC drops the attribute from an alias template.
 template <typename Element>
-using Register [[gnu::vector_size(kRegisterBytes)]] = Element;
+struct RegisterOf {
+  using Type [[gnu::vector_size(kRegisterBytes)]] = Element;
+};
+template <typename Element>
+using Register = typename RegisterOf<Element>::Type;
 
 template <typename Element>
 Register<Element> loadRegister(const void *from) {
