@@ -92,6 +92,9 @@ void TileRunner::call(int64_t rows, int64_t length) {
   }
   if (endsAligned)
     return plan.call(streams.data(), rows, length, uncached);
+  // A second call would not know which lanes the first has counted.
+  if (std::ranges::any_of(cursors, &Cursor::accumulates))
+    return plan.call(streams.data(), rows, length);
 
   plan.call(streams.data(), rows, length / lanes * lanes, uncached);
   for (Stream &stream : streams)

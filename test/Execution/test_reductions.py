@@ -290,3 +290,14 @@ def test_same_bits_from_run_to_run(target, monkeypatch):
         runs.append(p.run(target, *sums))
     for value, got, expected in zip(sums, *runs, strict=True):
         assert_same(got, expected, value.label)
+
+
+@pytest.mark.parametrize("length", [1008, 1490, 2094])
+def test_sibling_of_a_result_larger_than_the_caches(cpu, length):
+    """Streaming stores must be aligned, but a row's odd end still counts, and only once."""
+    p = Program("dynamic")
+    x, y = integers(p, (3001, 1, length)), integers(p, (3001, 1, 1))
+    pairs = integers(p, (1, 2, 1))
+    for axes in ([2], [0, 2], [0]):
+        shifted = p.op("broadcast_add", p.op("broadcast_add", x, y), pairs)
+        p.check(cpu, shifted, p.reduce("reduce_sum", shifted, axes))
