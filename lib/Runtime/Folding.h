@@ -1,8 +1,8 @@
 //===- Folding.h - Reducing one axis of a dense box, in place ---*- C++ -*-===//
 //
 // A `Rule` has an `Element`, its `kIdentity`, and a `join` of two elements or
-// two registers. The register's worth of bytes after a box may be read and
-// overwritten.
+// two registers. The order of the joins depends on their number alone. A
+// register's worth of bytes after a box may be read and overwritten.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,19 +26,56 @@ class Folder {
   static constexpr int64_t kGroup = std::min<int64_t>(kLanes, 4);
 
 public:
+  /// Turns `rows` x `count` elements into `rows`, a register of them at a time.
+  static void foldRows(Element *box, int64_t rows, int64_t count) {
+    int64_t length = count;
+    if (count > kMaxRegisters * kLanes)
+      for (int64_t row = 0; row < rows; ++row)
+        length = halve(box + row * count, count, 1, kMaxRegisters * kLanes);
+    int64_t last = (length - 1) / kLanes * kLanes;
+    Vector lane, identity;
+    for (int64_t index = 0; index < kLanes; ++index) {
+      lane[index] = Element(index);
+      identity[index] = Rule::kIdentity;
+    }
+    auto isInRow = lane < Element(length - last);
+
+    for (int64_t first = 0; first < rows; first += kLanes) {
+      Vector all[kLanes];
+      for (int64_t group = 0; group < kLanes; group += kGroup) {
+        const Element *starts[kGroup];
+        for (int64_t row = 0; row < kGroup; ++row) {
+          starts[row] = box + std::min(first + group + row, rows - 1) * count;
+          all[group + row] = isInRow ? load(starts[row] + last) : identity;
+        }
+        for (int64_t column = 0; column < last; column += kLanes)
+          for (int64_t row = 0; row < kGroup; ++row)
+            all[group + row] =
+                Rule::join(all[group + row], load(starts[row] + column));
+      }
+      Vector results = joinAcross<kLanes>(all);
+      std::memcpy(box + first, &results, sizeof results);
+    }
+  }
+
   /// Turns `planes` x `count` x `length` elements into `planes` x `length`.
-  static void fold(Element *box, int64_t planes, int64_t count,
-                   int64_t length) {
-    if (length == 1)
-      return foldRows(box, planes, count);
-    // A plane's last register must not reach the next plane's terms.
-    if (count <= kMaxRegisters && (count - 1) * length >= kLanes)
-      return foldColumns(box, planes, count, length);
+  static void foldColumns(Element *box, int64_t planes, int64_t count,
+                          int64_t length) {
+    // Otherwise a whole register would overwrite the next plane's terms.
+    bool hasRoom = (count - 1) * length >= kLanes;
     for (int64_t plane = 0; plane < planes; ++plane) {
-      Element *rows = box + plane * count * length;
-      foldByHalves(rows, count, length);
-      if (plane > 0)
-        std::copy_n(rows, length, box + plane * length);
+      Element *top = box + plane * count * length;
+      int64_t left = halve(top, count, length, kMaxRegisters);
+      for (int64_t column = 0; column < length; column += kLanes) {
+        Vector all = load(top + column);
+        for (int64_t row = 1; row < left; ++row)
+          all = Rule::join(all, load(top + row * length + column));
+        Element *to = box + plane * length + column;
+        if (hasRoom)
+          std::memcpy(to, &all, sizeof all);
+        else
+          std::memcpy(to, &all, length * sizeof(Element));
+      }
     }
   }
 
@@ -46,14 +83,11 @@ private:
   static Vector load(const Element *from) {
     return loadRegister<Element>(from);
   }
-  static void store(Vector lanes, Element *to) {
-    std::memcpy(to, &lanes, sizeof lanes);
-  }
 
-  /// Joins the far half of `count` rows onto the near one, until at most `most`
+  /// Joins the far half of `count` rows onto the near one until at most `most`
   /// are left, and returns their number.
-  static int64_t foldByHalves(Element *rows, int64_t count, int64_t length,
-                              int64_t most = 1) {
+  static int64_t halve(Element *rows, int64_t count, int64_t length,
+                       int64_t most) {
     while (count > most) {
       int64_t half = count / 2;
       count -= half;
@@ -63,18 +97,6 @@ private:
         near[index] = Rule::join(near[index], far[index]);
     }
     return count;
-  }
-
-  static void foldColumns(Element *box, int64_t planes, int64_t count,
-                          int64_t length) {
-    for (int64_t plane = 0; plane < planes; ++plane)
-      for (int64_t column = 0; column < length; column += kLanes) {
-        const Element *top = box + plane * count * length + column;
-        Vector all = load(top);
-        for (int64_t row = 1; row < count; ++row)
-          all = Rule::join(all, load(top + row * length));
-        store(all, box + plane * length + column);
-      }
   }
 
   /// Each lane of the result joins all lanes of one of the `Count` registers.
@@ -89,38 +111,6 @@ private:
         halved[index] = Rule::join(interleave<0>(x, y), interleave<1>(x, y));
       }
       return joinAcross<Count / 2>(halved);
-    }
-  }
-
-  /// Takes as many rows at once as a register has lanes.
-  static void foldRows(Element *box, int64_t rows, int64_t stride) {
-    int64_t length = stride;
-    if (stride > kMaxRegisters * kLanes)
-      for (int64_t row = 0; row < rows; ++row)
-        length =
-            foldByHalves(box + row * stride, stride, 1, kMaxRegisters * kLanes);
-    int64_t last = (length - 1) / kLanes * kLanes;
-    Vector lane, identity;
-    for (int64_t index = 0; index < kLanes; ++index) {
-      lane[index] = Element(index);
-      identity[index] = Rule::kIdentity;
-    }
-    auto isInRow = lane < Element(length - last);
-
-    for (int64_t first = 0; first < rows; first += kLanes) {
-      Vector all[kLanes];
-      for (int64_t group = 0; group < kLanes; group += kGroup) {
-        const Element *starts[kGroup];
-        for (int64_t row = 0; row < kGroup; ++row) {
-          starts[row] = box + std::min(first + group + row, rows - 1) * stride;
-          all[group + row] = isInRow ? load(starts[row] + last) : identity;
-        }
-        for (int64_t column = 0; column < last; column += kLanes)
-          for (int64_t row = 0; row < kGroup; ++row)
-            all[group + row] =
-                Rule::join(all[group + row], load(starts[row] + column));
-      }
-      store(joinAcross<kLanes>(all), box + first);
     }
   }
 };

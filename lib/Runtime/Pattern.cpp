@@ -100,8 +100,9 @@ bool Pattern::onlyRepeats(Plan &plan) const {
 
 int64_t Pattern::countStagedSteps(int64_t steps) const {
   int64_t block = getBlock();
-  return ceilDiv(steps * block / rowLength * (rowLength % block) + rowLength,
-                 block);
+  int64_t rows = steps * block / rowLength;
+  // Each row starts `rowLength % block` further in.
+  return ceilDiv(rows * (rowLength % block) + rowLength, block);
 }
 
 bool Pattern::arrangeOperands(Plan &plan, int64_t minPeriods) {

@@ -9,10 +9,10 @@
 
 namespace cwrt {
 
-/// A box that fills whole vectors, and so can be one of the kernel's rows. It
-/// spans the inner axes, and `period` steps of `axis`. In it each operand is
-/// dense, is the same in every period, or is shuffled by the kernel. An output
-/// that accumulates must be the same in every period.
+/// A box that fills whole vectors, so that the kernel can walk it as a flat
+/// run. It spans the inner axes, and `period` steps of `axis`. In it each
+/// operand is dense, is the same in every period, or is shuffled by the kernel.
+/// An output that accumulates must be the same in every period.
 class Pattern {
 public:
   static std::optional<Pattern> find(Plan &plan, int firstAxis,

@@ -107,15 +107,24 @@ class ReducerOf final : public Reducer {
     auto *elements = reinterpret_cast<Element *>(partials);
     PerAxis kept;
     std::ranges::copy(box, kept.begin());
-    int64_t planes = 1;
-    for (size_t axis = box.size(); axis-- > 0; planes *= kept[axis])
-      if (totals.strides[axis] == 0 && kept[axis] > 1)
-        Folder<Rule>::fold(elements, planes, std::exchange(kept[axis], 1),
-                           countElements(box.first(axis)));
+    // The elements along the axes that are done with, from the outermost in.
+    int64_t count = 1;
+    for (size_t axis = box.size(); axis-- > 0;) {
+      if (totals.strides[axis] != 0 || box[axis] == 1) {
+        count *= box[axis];
+        continue;
+      }
+      kept[axis] = 1;
+      if (axis == 0)
+        Folder<Rule>::foldRows(elements, count, box[axis]);
+      else
+        Folder<Rule>::foldColumns(elements, count, box[axis],
+                                  countElements(box.first(axis)));
+    }
 
     box = Box(kept.data(), box.size());
     if (isUniform(box, totals.strides, sizeof(Total)))
-      return joinInto(reinterpret_cast<Total *>(totals.data), elements, planes);
+      return joinInto(reinterpret_cast<Total *>(totals.data), elements, count);
     // Totals are dense along the first axis that they keep.
     for (; totals.strides[0] == 0; ++totals.strides)
       box = box.subspan(1);

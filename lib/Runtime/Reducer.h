@@ -1,8 +1,9 @@
 //===- Reducer.h - Joining a kernel's partial results -----------*- C++ -*-===//
 //
-// A kernel combines at most `kMaxTerms` elements in each lane. From there on a
-// float sum is kept in about twice its precision, so that its error does not
-// grow with the number of elements.
+// A kernel combines at most `kMaxTerms` elements in each lane, and a tile's
+// partial results are folded as a tree. From there on a float sum is kept in
+// about twice its precision, so that its error does not grow with the number of
+// elements.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +27,8 @@ public:
   virtual uint64_t getEmptyResult() const = 0;
   virtual void resetPartials(char *partials, int64_t count) const = 0;
   virtual void resetTotals(char *totals, int64_t count) const = 0;
-  /// Adds a dense box of partials, which it may overwrite along with the slack
-  /// after it, into totals whose strides are 0 along the reduced axes.
+  /// Adds a dense box of partials, which it may overwrite along with
+  /// `kScratchSlack`, into totals whose strides are 0 along the reduced axes.
   virtual void fold(Box box, View totals, char *partials) const = 0;
   virtual void merge(char *totals, const char *others, int64_t count) const = 0;
   /// Turns totals into dense elements, perhaps in place.

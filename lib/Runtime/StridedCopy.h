@@ -35,8 +35,8 @@ void forEachPlane(Box box, View to, View from, const Visitor &visit) {
         {from.data + index * from.strides[outer], from.strides}, visit);
 }
 
-/// The bytes after a dense box that `gather` may overwrite.
-inline constexpr int64_t kGatherSlack = kRegisterBytes;
+/// The bytes after a dense box that `gather` and `Reducer::fold` may overwrite.
+inline constexpr int64_t kScratchSlack = kRegisterBytes;
 
 void copyBox(Box box, int64_t elementBytes, View to, View from);
 /// Copies a box into dense scratch memory.

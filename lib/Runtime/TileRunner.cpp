@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
 
 using namespace cwrt;
@@ -36,7 +35,7 @@ TileRunner::TileRunner(Plan &plan, const Tiling &tiling, bool isUncached)
   // Before its scratch, an operand has a vector for tails and one of
   // identities.
   auto countLines = [&](int64_t elements, const Operand &operand) {
-    return ceilDiv(elements * operand.bytes + kGatherSlack, sizeof(Line));
+    return ceilDiv(elements * operand.bytes + kScratchSlack, sizeof(Line));
   };
   int64_t lines = 0;
   for (const Operand &operand : plan.operands)
@@ -92,7 +91,8 @@ void TileRunner::call(int64_t rows, int64_t length) {
   }
   if (endsAligned)
     return plan.call(streams.data(), rows, length, uncached);
-  // A second call would not know which lanes the first has counted.
+  // The last vector is not aligned, so it needs a call of its own. But that
+  // would not know which lanes the first has counted.
   if (std::ranges::any_of(cursors, &Cursor::accumulates))
     return plan.call(streams.data(), rows, length);
 
@@ -238,9 +238,9 @@ void TileRunner::runPeriods(const Pattern &pattern, int64_t steps) {
     partial += cursor.reducer != nullptr;
   }
 
-  auto [rows, last] = std::div(whole * block, length);
+  int64_t rows = whole * block / length;
   call(rows, length);
-  if (last != 0) {
+  if (int64_t last = whole * block % length) {
     for (Stream &stream : streams.first(cursors.size()))
       stream.data += rows * stream.rowStride;
     call(1, last);

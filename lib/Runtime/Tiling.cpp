@@ -15,7 +15,7 @@ static constexpr int64_t kFlatElements = 2048;
 static constexpr int64_t kMinRowVectors = 4;
 /// Up to this many, a repeated row is quicker as a pattern.
 static constexpr int64_t kMaxPatternVectors = 12;
-/// Or this many, where that lets unaligned rows bypass the caches.
+/// Or this many in a launch that bypasses the caches, as only aligned rows can.
 static constexpr int64_t kMaxUncachedPatternVectors = 64;
 /// Of staging an element, in the units of `KernelHeader::cost`.
 static constexpr int64_t kStagingCost = 12;

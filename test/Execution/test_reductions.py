@@ -130,6 +130,16 @@ def test_equal_rows_have_equal_sums(cpu, shape):
         assert_same(sums, np.repeat(sums[:1], len(sums), 0))
 
 
+@pytest.mark.parametrize("count", [3, 8, 31])
+def test_equal_columns_have_equal_sums(cpu, count):
+    """Beside a transposed operand, the last tile has fewer columns than the others."""
+    columns = np.repeat(values.uniform((count, 1)), 2048 // count + 1, 1)
+    p = Program("dynamic")
+    x, y = p.argument(columns), p.argument(np.asfortranarray(columns))
+    (sums,) = p.run(cpu, p.reduce("reduce_sum", p.op("add", x, y), [0]))
+    assert_same(sums, np.full_like(sums, sums[0]))
+
+
 @pytest.mark.parametrize("element", FLOATS)
 def test_one_special_value_in_any_position(target, element):
     """Each row and column but the last holds the odd value once, and each at another place."""
