@@ -67,16 +67,21 @@ def by_shape() -> Iterator[Case]:
         x, row, column = Input((N, inner)), Input((inner,)), Input((N, 1))
         yield make(f"Nx{inner} by row", affine, 2_000_000 // inner, x, row, row)
         yield make(f"Nx{inner} by column", affine, 2_000_000 // inner, x, column, column)
-    for middle, inner in ((100, 100), (100, 3), (3, 100), (4, 4)):
+    for middle, inner in ((100, 100), (100, 3), (3, 100), (4, 4), (5, 9)):
         x, outer = Input((N, middle, inner)), Input((N, 1, inner))
         size = 2_000_000 // (middle * inner)
         yield make(f"Nx{middle}x{inner} by Nx1x{inner}", affine, size, x, outer, outer)
-    for inner in (3, 1000):
+    for name, other in (("row", Input((1001,))), ("column", Input((N, 1)))):
+        yield make(f"64 MB of Nx1001 by {name}", affine, 16_000, Input((N, 1001)), other, other)
+    for inner in (3, 64, 1000):
         for axis in (0, 1):
             x = Input((N, inner))
             name = f"sum of Nx{inner} over axis {axis}"
             yield make(name, lambda xp, x, axis=axis: x.sum(axis), 3_000_000 // inner, x)
     yield make("sum of 3xN over axis 0", lambda xp, x: x.sum(0), 10**6, Input((3, N)))
+    yield make("sum of Nx5x9 over axis 1", lambda xp, x: x.sum(1), 66_000, Input((N, 5, 9)))
+    yield make("max of Nx17 over axis 1", lambda xp, x: xp.amax(x, 1), 176_000, Input((N, 17)))
+    yield make("transposed f32", lambda xp, x, y: x * y.T, 1000, Input((N, 2048)), Input((2048, N)))
     cube = Input((N, 100, 100), 0, 250, np.uint8)
     for axis in (1, 2):
         name = f"max of ui8 Nx100x100 over axis {axis}"
