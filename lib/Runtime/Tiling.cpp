@@ -20,6 +20,8 @@ static constexpr int64_t kMaxUncachedPatternVectors = 64;
 /// Of staging an element, in the units of `KernelHeader::cost`.
 static constexpr int64_t kStagingCost = 12;
 static constexpr int64_t kRowElements = int64_t(1) << 14;
+/// Enough to share out. The start of each holds up the stream of memory.
+static constexpr int64_t kMaxTilesPerRow = 256;
 /// Of a long sum in one tile, since a piece takes no longer than a tile's
 /// start.
 static constexpr int64_t kPieces = 16;
@@ -218,8 +220,10 @@ void Tiling::tileRows(const Plan &plan, const Walk &walk) {
   int64_t length = plan.extents[0];
   byRows = true;
   rank = std::min(plan.rank, 2);
-  extents[0] =
-      std::min(length, walk.accumulates ? kMaxTerms * lanes : kRowElements);
+  extents[0] = std::min(
+      length, walk.accumulates
+                  ? kMaxTerms * lanes
+                  : roundUp(ceilDiv(length, kMaxTilesPerRow), kRowElements));
   extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], kMaxTerms);
   if (walk.accumulates && overlapsEnds && joinsFewRows(plan))
     if (int64_t tile = findEvenTile(length, extents[0], lanes)) {

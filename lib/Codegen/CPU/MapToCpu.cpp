@@ -275,7 +275,7 @@ private:
   }
 
   void prefetch(Value address, size_t operand) {
-    prefetchAhead(builder, address, getStoredType(operand),
+    prefetchAhead(builder, target, address, getStoredType(operand),
                   llvm::count(prefetches, true));
   }
 

@@ -9,7 +9,12 @@ using namespace mlir::cwise;
 
 /// The processor's own prefetcher stops at each page, and a long body leaves it
 /// no room to start the next loads early.
-static constexpr int64_t kPrefetchBytes = 1024;
+static int64_t choosePrefetchBytes(const CpuTarget &target, int64_t inputs) {
+  if (inputs <= 1)
+    return 2048;
+  // Further ahead, several inputs get in each other's way.
+  return StringRef(target.cpu).starts_with("znver") ? 640 : 1024;
+}
 
 int64_t cwise::countBytes(VectorType type) {
   return type.getNumElements() * type.getElementTypeBitWidth() / 8;
@@ -21,10 +26,10 @@ Value cwise::advance(ImplicitLocOpBuilder &builder, Value address,
                              address, bytes);
 }
 
-void cwise::prefetchAhead(ImplicitLocOpBuilder &builder, Value address,
+void cwise::prefetchAhead(ImplicitLocOpBuilder &builder,
+                          const CpuTarget &target, Value address,
                           VectorType type, int64_t inputs) {
-  // Further ahead, several inputs get in each other's way.
-  int64_t ahead = (inputs > 1 ? 1 : 2) * kPrefetchBytes;
+  int64_t ahead = choosePrefetchBytes(target, inputs);
   for (int64_t line = 0; line < countBytes(type); line += cwrt::kLineBytes)
     LLVM::Prefetch::create(builder,
                            advance(builder, address, int32_t(ahead + line)),

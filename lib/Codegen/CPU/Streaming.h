@@ -15,8 +15,8 @@ Value advance(ImplicitLocOpBuilder &builder, Value address, LLVM::GEPArg bytes);
 
 /// Asks for the lines of a later vector than the one at `address`. `inputs`
 /// counts the loop's inputs that are fetched so.
-void prefetchAhead(ImplicitLocOpBuilder &builder, Value address,
-                   VectorType type, int64_t inputs);
+void prefetchAhead(ImplicitLocOpBuilder &builder, const CpuTarget &target,
+                   Value address, VectorType type, int64_t inputs);
 
 /// Stores from the lowest address up. An uncached vector must be aligned, to a
 /// line at most.
