@@ -49,11 +49,11 @@ def show(progress: str) -> None:
     print(progress, file=sys.stderr, flush=True)
 
 
-def time_streaming(course: Course) -> list[float]:
+def time_streaming(course: Course) -> float:
     """The milliseconds that moving the case's bytes takes, with no other work."""
     inputs = round(course.read_bytes / course.written_bytes)
     command = [str(BUILD / "bin" / "cwise-stream"), str(inputs), str(course.written_bytes)]
-    return [float(subprocess.check_output(command))]
+    return float(subprocess.check_output(command))
 
 
 def race(
@@ -75,10 +75,12 @@ def race(
     for _ in range(rounds):
         for lane in entered:
             time.sleep(PAUSE_SECONDS)
-            samples.setdefault(lane.contender, []).extend(lane.sample(TURN_MS))
-        if case.name in STREAMED_CASES:
-            time.sleep(PAUSE_SECONDS)
-            samples.setdefault(report.LIMIT, []).extend(time_streaming(course))
+            turn = lane.sample(TURN_MS)
+            samples.setdefault(lane.contender, []).extend(turn)
+            # A shared machine's bandwidth can halve within seconds.
+            if lane.contender == "cwise" and case.name in STREAMED_CASES:
+                time.sleep(PAUSE_SECONDS)
+                heat.limit_shares.append(time_streaming(course) / statistics.median(turn))
     if paired:
         time.sleep(PAUSE_SECONDS)
         samples |= lanes[0].alternate(paired, course, rounds * TURN_MS)

@@ -11,7 +11,6 @@ from pathlib import Path
 from cases import CASES
 from contenders import CPU_PEERS
 
-LIMIT = "limit"
 VARIED_CONTENDERS = ("cwise", "NumPy", "PyTorch", "JAX")
 PACKAGES = ("numpy", "numexpr", "numba", "torch", "jax")
 
@@ -26,6 +25,8 @@ class Heat:
     written_bytes: int
     ms: dict[str, float] = dataclasses.field(default_factory=dict)
     first_call_ms: dict[str, float] = dataclasses.field(default_factory=dict)
+    # For each round, the time of plain streaming over that of cwise.
+    limit_shares: list[float] = dataclasses.field(default_factory=list)
     peak_bytes: int = 0
 
     def get_best_peer(self) -> str | None:
@@ -77,7 +78,7 @@ def tabulate_peers(heats: Sequence[Heat], names: Sequence[str]) -> str:
 
 def tabulate_ours(heats: Sequence[Heat]) -> str:
     def make_row(heat: Heat) -> list[str | float | None]:
-        share = heat.get_ratio(LIMIT)
+        share = statistics.median(heat.limit_shares) if heat.limit_shares else None
         return [
             heat.name,
             *map(heat.ms.get, ("1 thread", "static", "dynamic")),
