@@ -15,6 +15,12 @@
 
 namespace cwrt {
 
+template <typename Rule, typename To, typename From>
+void joinInto(To *__restrict to, const From *__restrict from, int64_t count) {
+  for (int64_t index = 0; index < count; ++index)
+    to[index] = Rule::join(to[index], To(from[index]));
+}
+
 template <typename Rule>
 class Folder {
   using Element = typename Rule::Element;
@@ -91,10 +97,7 @@ private:
     while (count > most) {
       int64_t half = count / 2;
       count -= half;
-      Element *__restrict near = rows;
-      const Element *__restrict far = rows + count * length;
-      for (int64_t index = 0; index < half * length; ++index)
-        near[index] = Rule::join(near[index], far[index]);
+      joinInto<Rule>(rows, rows + count * length, half * length);
     }
     return count;
   }

@@ -79,13 +79,6 @@ class ReducerOf final : public Reducer {
   using Element = typename Rule::Element;
   using Total = typename Rule::Total;
 
-  template <typename To, typename From>
-  static void joinInto(To *__restrict to, const From *__restrict from,
-                       int64_t count) {
-    for (int64_t index = 0; index < count; ++index)
-      to[index] = Rule::join(to[index], To(from[index]));
-  }
-
   int64_t getTotalBytes() const override { return sizeof(Total); }
 
   uint64_t getEmptyResult() const override {
@@ -124,7 +117,8 @@ class ReducerOf final : public Reducer {
 
     box = Box(kept.data(), box.size());
     if (isUniform(box, totals.strides, sizeof(Total)))
-      return joinInto(reinterpret_cast<Total *>(totals.data), elements, count);
+      return joinInto<Rule>(reinterpret_cast<Total *>(totals.data), elements,
+                            count);
     // Totals are dense along the first axis that they keep.
     for (; totals.strides[0] == 0; ++totals.strides)
       box = box.subspan(1);
@@ -133,15 +127,16 @@ class ReducerOf final : public Reducer {
     forEachPlane(
         box, totals, {partials, dense.data()}, [&](char *to, const char *from) {
           for (int64_t row = 0; row < box[1]; ++row)
-            joinInto(reinterpret_cast<Total *>(to + row * totals.strides[1]),
-                     reinterpret_cast<const Element *>(from + row * dense[1]),
-                     box[0]);
+            joinInto<Rule>(
+                reinterpret_cast<Total *>(to + row * totals.strides[1]),
+                reinterpret_cast<const Element *>(from + row * dense[1]),
+                box[0]);
         });
   }
 
   void merge(char *totals, const char *others, int64_t count) const override {
-    joinInto(reinterpret_cast<Total *>(totals),
-             reinterpret_cast<const Total *>(others), count);
+    joinInto<Rule>(reinterpret_cast<Total *>(totals),
+                   reinterpret_cast<const Total *>(others), count);
   }
 
   void finish(char *to, const char *totals, int64_t count) const override {

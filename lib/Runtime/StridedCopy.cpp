@@ -184,7 +184,7 @@ void repeatBlocks(Run inner, Run outer, char *to, const char *from) {
     // A whole register may be read only where later blocks lie behind this one.
     Register<char> block =
         (outer.count - 1 - row) * outer.from >= kRegisterBytes
-            ? readShort(from, kRegisterBytes)
+            ? loadRegister<char>(from)
             : readShort(from, inner.to);
     for (int64_t time = 0; time < inner.count; ++time, to += inner.to)
       std::memcpy(to, &block, kRegisterBytes);
