@@ -222,3 +222,8 @@ def test_results_larger_than_the_caches(cpu, length):
     for other in (length, (rows, 1)):
         y = random(p, other)
         p.check(cpu, combine(p, x, y), p.op("broadcast_less", x, y))
+
+
+def test_large_result_of_small_operands(cpu):
+    p = Program("dynamic")
+    p.check(cpu, combine(p, random(p, (4099, 1)), random(p, (1, 4093))))
