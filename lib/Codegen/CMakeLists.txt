@@ -1,10 +1,12 @@
 cwise_library(CwiseCodegen
+  CPU/Accumulator.cpp
   CPU/ExpandCpuDivision.cpp
   CPU/ExpandCpuMath.cpp
+  CPU/LoopShape.cpp
   CPU/MapToCpu.cpp
   CPU/Shuffles.cpp
   CPU/SplitMasks.cpp
-  CPU/Streaming.cpp
+  CPU/Streams.cpp
   CPU/Math/ErrorFunction.cpp
   CPU/Math/Exponential.cpp
   CPU/Math/Extrema.cpp

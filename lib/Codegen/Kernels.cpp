@@ -173,7 +173,7 @@ static void appendWords(SmallVectorImpl<int32_t> &words, const Header &header) {
 }
 
 SmallVector<int32_t> cwise::describe(low::KernelOp kernel, int64_t rank,
-                                     int64_t lanes, bool cooperates,
+                                     Widths widths, bool cooperates,
                                      ArrayRef<cwrt::Window> windows) {
   auto inputs = static_cast<int32_t>(kernel.getInputArguments().size());
   SmallVector<int32_t> words;
@@ -181,7 +181,8 @@ SmallVector<int32_t> cwise::describe(low::KernelOp kernel, int64_t rank,
                          static_cast<int32_t>(rank), inputs,
                          static_cast<int32_t>(kernel.getYielded().size()),
                          static_cast<int32_t>(kernel.getUniforms()),
-                         static_cast<int32_t>(lanes),
+                         static_cast<int32_t>(widths.lanes),
+                         static_cast<int32_t>(widths.tailLanes),
                          static_cast<int32_t>(estimateCost(kernel.getBody())),
                          cooperates});
   int32_t output = -inputs;

@@ -35,9 +35,15 @@ Value slice(OpBuilder &builder, Value vector, int64_t first, int64_t count);
 /// Joins a power of two of vectors, which have one type.
 Value concatenate(OpBuilder &builder, ArrayRef<Value> parts);
 
+/// As in a `cwrt::KernelHeader`.
+struct Widths {
+  int64_t lanes;
+  int64_t tailLanes = lanes;
+};
+
 /// The words of a `cwrt::KernelHeader` and the operand headers after it.
 /// `windows` are those of the leading operands.
-SmallVector<int32_t> describe(low::KernelOp kernel, int64_t rank, int64_t lanes,
+SmallVector<int32_t> describe(low::KernelOp kernel, int64_t rank, Widths widths,
                               bool cooperates,
                               ArrayRef<cwrt::Window> windows = {});
 

@@ -2,6 +2,7 @@
 add_library(CwiseRuntime SHARED
   Builtins.cpp
   Call.cpp
+  Caller.cpp
   Chain.cpp
   CpuLaunch.cpp
   Cuda.cpp
@@ -19,7 +20,9 @@ add_library(CwiseRuntime SHARED
   ThreadPool.cpp
   Threads.cpp
   TileRunner.cpp
-  Tiling.cpp)
+  Tiling.cpp
+  Transposition.cpp
+  Walk.cpp)
 set_target_properties(CwiseRuntime PROPERTIES
   OUTPUT_NAME cwise_runtime CXX_VISIBILITY_PRESET hidden)
 target_compile_options(CwiseRuntime PRIVATE -O3)

@@ -10,6 +10,7 @@
 #include "TileRunner.h"
 
 #include <algorithm>
+#include <bit>
 
 using namespace cwrt;
 
@@ -19,6 +20,8 @@ static constexpr double kTaskWork = 512 << 10;
 static constexpr int64_t kMaxTasks = 256;
 /// Cutting a reduced axis costs a copy of the totals, so it stops sooner.
 static constexpr int64_t kMaxCopies = 64;
+/// One thread joins the copies, so each total in one must stand for this much.
+static constexpr double kWorkPerCopy = 2048;
 /// Up to this many totals, a copy costs less than hopping through memory.
 static constexpr int64_t kFewTotals = 1024;
 /// A task's own totals should stay in cache.
@@ -39,7 +42,7 @@ struct Reduction {
 
 class CpuLaunch {
 public:
-  explicit CpuLaunch(Plan &plan) : plan(plan), tiling(plan) {
+  CpuLaunch(Plan &plan, int laneAxis) : plan(plan), tiling(plan, laneAxis) {
     for (size_t index = plan.header.inputs; index < plan.operands.size();
          ++index)
       if (const Operand &output = plan.operands[index];
@@ -72,21 +75,20 @@ private:
     return ceilDiv(plan.extents[axis], chunks[axis]);
   }
 
-  int64_t chooseTaskCount() const {
+  double estimateWork() const {
     int64_t bytes = 0;
     for (const Operand &operand : plan.operands)
       bytes += operand.strides[0] != 0 || plan.rank > 1 ? operand.bytes : 0;
     double perElement =
         double(bytes) + double(plan.header.cost * plan.getWidestBytes()) / 8;
-    return int64_t(std::clamp<double>(
-        double(plan.count) * perElement / kTaskWork, 1, kMaxTasks));
+    return double(plan.count) * perElement;
   }
 
   void cut(int axis, int64_t wanted) {
     int64_t step = getTile(axis);
     // Rows may be shared out more finely than they are tiled.
     if (axis == 1 && tiling.byRows && !tiling.stagesRows &&
-        !tiling.reducesInPlace && reductions.empty())
+        !tiling.reducesInPlace)
       step = 1;
     else if (axis == tiling.rank - 1 && tiling.pattern)
       step = tiling.pattern->getPeriod();
@@ -99,26 +101,35 @@ private:
   /// Cuts the outer axes first. With many totals, it cuts reduced axes only if
   /// others do not suffice.
   void cutIntoTasks() {
-    int64_t wanted = chooseTaskCount();
+    double work = estimateWork();
+    auto wanted = int64_t(std::clamp<double>(work / kTaskWork, 1, kMaxTasks));
+    int64_t totals = 1;
+    for (Reduction &reduction : reductions) {
+      for (int axis = 0; axis < plan.rank; ++axis)
+        reduction.keptCount *= isKept(reduction, axis) ? plan.extents[axis] : 1;
+      totals = std::max(totals, reduction.keptCount);
+    }
+    wanted = std::max(wanted, totals / kTaskTotals);
+    // A power of two is shared out evenly.
+    auto copies = int64_t(std::bit_ceil(uint64_t(
+        std::min<double>(work / double(totals) / kWorkPerCopy, kMaxCopies))));
+
     auto isKeptByAll = [&](int axis) {
       return std::ranges::all_of(
           reductions, [&](const Reduction &r) { return isKept(r, axis); });
     };
-    bool hasFewTotals = true;
-    for (Reduction &reduction : reductions) {
-      for (int axis = 0; axis < plan.rank; ++axis)
-        reduction.keptCount *= isKept(reduction, axis) ? plan.extents[axis] : 1;
-      wanted = std::max(wanted, reduction.keptCount / kTaskTotals);
-      hasFewTotals &= reduction.keptCount <= kFewTotals;
-    }
+    auto cutReduced = [&](int axis) {
+      cut(axis, std::min({wanted, kMaxCopies, copies * taskCount}));
+      copies /= getParts(axis);
+    };
     for (int axis = plan.rank - 1; axis >= 0; --axis)
       if (isKeptByAll(axis))
         cut(axis, wanted);
-      else if (hasFewTotals)
-        cut(axis, std::min(wanted, kMaxCopies));
-    for (int axis = plan.rank - 1; axis >= 0 && !hasFewTotals; --axis)
+      else if (totals <= kFewTotals)
+        cutReduced(axis);
+    for (int axis = plan.rank - 1; axis >= 0 && totals > kFewTotals; --axis)
       if (!isKeptByAll(axis))
-        cut(axis, std::min(wanted, kMaxCopies));
+        cutReduced(axis);
   }
 
   void prepare(Reduction &reduction) const {
@@ -270,9 +281,15 @@ private:
 
 void cwrt::launchOnCpu(Plan &plan) {
   if (plan.count > 0) {
-    if (!launchIfShort(plan))
-      CpuLaunch(plan).run();
-    return;
+    if (launchIfShort(plan))
+      return;
+    int axis = chooseLaneAxis(plan);
+    if (axis == 0)
+      return CpuLaunch(plan, 0).run();
+    // The caller's plan may be run again.
+    Plan transposed = plan;
+    transposed.swapAxes(0, axis);
+    return CpuLaunch(transposed, axis).run();
   }
   for (Operand &output : plan.outputs()) {
     if (output.isEmpty)

@@ -83,6 +83,12 @@ void Plan::moveAxis(int from, int to) {
     operand.strides[to] = operand.strides[from];
 }
 
+void Plan::swapAxes(int axis, int other) {
+  std::swap(extents[axis], extents[other]);
+  for (Operand &operand : operands)
+    std::swap(operand.strides[axis], operand.strides[other]);
+}
+
 Plan Plan::takeRows(int64_t first, int64_t rows) const {
   Plan part = *this;
   part.count = count / extents[rank - 1] * rows;
@@ -118,11 +124,8 @@ void Plan::simplify() {
 
   // An insertion sort, as the votes need not make a total order.
   for (int next = 1; next < kept; ++next)
-    for (int axis = next; axis > 0 && belongsInside(axis, axis - 1); --axis) {
-      std::swap(extents[axis], extents[axis - 1]);
-      for (Operand &operand : operands)
-        std::swap(operand.strides[axis], operand.strides[axis - 1]);
-    }
+    for (int axis = next; axis > 0 && belongsInside(axis, axis - 1); --axis)
+      swapAxes(axis, axis - 1);
 
   rank = 1;
   for (int axis = 1; axis < kept; ++axis) {

@@ -50,6 +50,9 @@ struct Plan {
   std::span<Operand> inputs() {
     return std::span(operands).first(header.inputs);
   }
+  std::span<const Operand> inputs() const {
+    return std::span(operands).first(header.inputs);
+  }
   std::span<Operand> outputs() {
     return std::span(operands).last(header.outputs);
   }
@@ -65,13 +68,14 @@ struct Plan {
   /// Whether an output is also an input, so that no point may be run twice.
   bool isInPlace() const;
   /// Calls a CPU kernel.
-  void call(const Stream *streams, int64_t rows, int64_t length,
+  void call(const Stream *streams, int64_t layers, int64_t rows, int64_t length,
             int64_t uncached = 0) const {
     reinterpret_cast<CpuFunction>(const_cast<void *>(kernel->entry))(
-        streams, uniforms, rows, length, uncached);
+        streams, uniforms, layers, rows, length, uncached);
   }
   /// Reorders and merges the axes, of which none may be empty.
   void simplify();
+  void swapAxes(int axis, int other);
   /// Some steps of the outermost axis, simplified.
   Plan takeRows(int64_t first, int64_t rows) const;
   /// Leaves only the axes along which `output` has elements of its own.

@@ -1,6 +1,6 @@
 //===- Reducer.h - Joining a kernel's partial results -----------*- C++ -*-===//
 //
-// A kernel combines at most `kMaxTerms` elements in each lane, and a tile's
+// A kernel combines at most `kMaxTerms` terms in each lane, and a tile's
 // partial results are folded as a tree. From there on a float sum is kept in
 // about twice its precision, so that its error does not grow with the number of
 // elements.
@@ -15,6 +15,9 @@
 namespace cwrt {
 
 inline constexpr int64_t kMaxTerms = 64;
+/// The rows that are read side by side to make one term. The prefetchers lose
+/// track of more.
+inline constexpr int64_t kLayers = 4;
 
 /// The operations of one combiner on one type. A total is the wide form.
 class Reducer {

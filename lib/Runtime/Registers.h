@@ -38,6 +38,29 @@ Vector interleave(Vector x, Vector y) {
   }(std::make_index_sequence<kLanes>());
 }
 
+/// Every second lane of `x` and then of `y`.
+template <size_t First, typename Vector>
+Vector deinterleave(Vector x, Vector y) {
+  return [&]<size_t... Lanes>(std::index_sequence<Lanes...>) {
+    return __builtin_shufflevector(x, y, First + 2 * Lanes...);
+  }(std::make_index_sequence<sizeof x / sizeof x[0]>());
+}
+
+/// Visits an unsigned integer of this size.
+template <typename Visitor>
+auto withElement(int64_t bytes, const Visitor &visit) {
+  switch (bytes) {
+  case 1: // NOLINT(bugprone-branch-clone): the types differ.
+    return visit(uint8_t());
+  case 2:
+    return visit(uint16_t());
+  case 4:
+    return visit(uint32_t());
+  default:
+    return visit(uint64_t());
+  }
+}
+
 } // namespace cwrt
 
 #endif // CWISE_LIB_RUNTIME_REGISTERS_H

@@ -35,7 +35,7 @@ static void runPadded(const Plan &plan, Streams &streams, int64_t tail) {
     pads[index].fill(0);
     std::memcpy(pads[index].data(), locate(operand), tail * operand.bytes);
   }
-  plan.call(streams.data(), 1, plan.header.lanes);
+  plan.call(streams.data(), 1, 1, plan.header.tailLanes);
   for (size_t index = inputs; index < plan.operands.size(); ++index) {
     const Operand &output = plan.operands[index];
     std::memcpy(locate(output), pads[index].data(), tail * output.bytes);
@@ -47,7 +47,8 @@ static int64_t runHead(const Plan &plan, Streams &streams) {
   const Operand &output = plan.operands[plan.header.inputs];
   auto head = int64_t(-reinterpret_cast<uintptr_t>(output.data) % kLineBytes) /
               output.bytes;
-  plan.call(streams.data(), 1, std::max<int64_t>(head, plan.header.lanes));
+  plan.call(streams.data(), 1, 1,
+            std::max<int64_t>(head, plan.header.tailLanes));
   for (size_t index = 0; index < plan.operands.size(); ++index)
     streams[index].data += head * streams[index].stride;
   return head;
@@ -64,22 +65,22 @@ bool cwrt::launchIfShort(const Plan &plan) {
     if (operand.isReduced() || (stride != operand.bytes && stride != 0))
       return false;
     streams[index] = {operand.data, stride,
-                      plan.rank > 1 ? operand.strides[1] : 0, nullptr};
+                      plan.rank > 1 ? operand.strides[1] : 0};
   }
 
   int64_t length = plan.extents[0];
   if (plan.rank == 1 && length >= kMinAlignedVectors * plan.header.lanes &&
       !plan.isInPlace())
     length -= runHead(plan, streams);
-  int64_t tail = length & (plan.header.lanes - 1);
+  int64_t tail = length & (plan.header.tailLanes - 1);
   if (tail == 0 || (length > tail && !plan.isInPlace())) {
-    plan.call(streams.data(), plan.rank > 1 ? plan.extents[1] : 1, length);
+    plan.call(streams.data(), 1, plan.rank > 1 ? plan.extents[1] : 1, length);
     return true;
   }
   if (plan.rank > 1)
     return false;
   if (length > tail)
-    plan.call(streams.data(), 1, length - tail);
+    plan.call(streams.data(), 1, 1, length - tail);
   runPadded(plan, streams, tail);
   return true;
 }

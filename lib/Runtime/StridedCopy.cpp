@@ -1,6 +1,7 @@
 //===- StridedCopy.cpp - Walking and copying boxes of elements ------------===//
 
 #include "StridedCopy.h"
+#include "Transposition.h"
 
 #include <algorithm>
 #include <cstring>
@@ -56,56 +57,21 @@ void copyRun(Run run, char *__restrict to, const char *__restrict from) {
     copy(run.to, run.from);
 }
 
-/// Transposes a square with a register for each row, by interleaving them.
-template <typename Element, size_t... Lanes>
-void transposeSquare(char *to, int64_t toStride, const char *from,
-                     int64_t fromStride, std::index_sequence<Lanes...>) {
-  constexpr size_t kSide = sizeof...(Lanes);
-  Register<Element> rows[] = {
-      loadRegister<Element>(from + int64_t(Lanes) * fromStride)...};
-  for (size_t done = 1; done < kSide; done *= 2) {
-    Register<Element> next[] = {
-        interleave<Lanes % 2>(rows[Lanes / 2], rows[(Lanes + kSide) / 2])...};
-    std::ranges::copy(next, rows);
-  }
-  (std::memcpy(to + int64_t(Lanes) * toStride, &rows[Lanes], kRegisterBytes),
-   ...);
-}
-
-/// Copies a plane whose target is dense along `inner`, and its source along
-/// `outer`. The last squares overlap the ones before.
-template <typename Element>
-void transposePlane(Run inner, Run outer, char *to, const char *from) {
-  constexpr int64_t kSide = kRegisterLanes<Element>;
-  constexpr int64_t kAhead = 16;
-  for (int64_t first = 0; first < inner.count; first += kSide) {
-    int64_t column = std::min(first, inner.count - kSide);
-    // No prefetcher foresees a run that is so far from the last.
-    for (int64_t ahead = first + kAhead;
-         ahead < std::min(first + kAhead + kSide, inner.count); ++ahead)
-      for (int64_t line = 0; line < outer.count * outer.from + kLineBytes - 1;
-           line += kLineBytes)
-        __builtin_prefetch(from + ahead * inner.from + line);
-    for (int64_t top = 0; top < outer.count; top += kSide) {
-      int64_t row = std::min(top, outer.count - kSide);
-      transposeSquare<Element>(to + column * inner.to + row * outer.to,
-                               outer.to,
-                               from + column * inner.from + row * outer.from,
-                               inner.from, std::make_index_sequence<kSide>());
-    }
-  }
+/// Whether it could copy a plane whose source is dense along `across`, and its
+/// target along `down`.
+bool transpose(Run down, Run across, int64_t bytes, char *to,
+               const char *from) {
+  return down.to == bytes && across.from == bytes &&
+         Transposition{down.count, across.count, to, across.to, from, down.from}
+             .run(bytes);
 }
 
 template <typename Element>
 void copyPlane(Run inner, Run outer, char *to, const char *from) {
-  constexpr int64_t kBytes = sizeof(Element);
   constexpr int64_t kShortRun = 8;
-  if (std::min(inner.count, outer.count) * kBytes >= kRegisterBytes) {
-    if (inner.to == kBytes && outer.from == kBytes)
-      return transposePlane<Element>(inner, outer, to, from);
-    if (outer.to == kBytes && inner.from == kBytes)
-      return transposePlane<Element>(outer, inner, to, from);
-  }
+  if (transpose(inner, outer, sizeof(Element), to, from) ||
+      transpose(outer, inner, sizeof(Element), to, from))
+    return;
   if (inner.count < kShortRun && inner.count < outer.count)
     std::swap(inner, outer);
   for (int64_t row = 0; row < outer.count; ++row)
@@ -188,20 +154,6 @@ void repeatBlocks(Run inner, Run outer, char *to, const char *from) {
             : readShort(from, inner.to);
     for (int64_t time = 0; time < inner.count; ++time, to += inner.to)
       std::memcpy(to, &block, kRegisterBytes);
-  }
-}
-
-template <typename Visitor>
-void withElement(int64_t bytes, const Visitor &visit) {
-  switch (bytes) {
-  case 1: // NOLINT(bugprone-branch-clone): the types differ.
-    return visit(uint8_t());
-  case 2:
-    return visit(uint16_t());
-  case 4:
-    return visit(uint32_t());
-  default:
-    return visit(uint64_t());
   }
 }
 

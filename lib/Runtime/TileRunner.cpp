@@ -8,98 +8,59 @@
 #include "TileRunner.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 
 using namespace cwrt;
 
-/// Memory that lasts from one launch to the next on this thread.
-template <typename T>
-static std::span<T> borrow(size_t count) {
-  thread_local std::vector<T> kept;
-  if (kept.size() < count)
-    kept.resize(count);
-  return std::span(kept).first(count);
-}
-
 namespace {
-struct alignas(64) Line {
-  std::array<char, 64> bytes;
+struct alignas(kLineBytes) Line {
+  std::array<char, kLineBytes> bytes;
 };
 } // namespace
 
+/// Before its scratch, an operand has a pad: one vector, for tails.
+static char *getPad(const TileRunner::Cursor &cursor) {
+  return cursor.scratch - kMaxStepBytes;
+}
+
+static int64_t countScratchBytes(const Tiling &tiling, const Operand &operand) {
+  return roundUp(kMaxStepBytes + tiling.scratchElements * operand.bytes +
+                     kScratchSlack,
+                 kLineBytes);
+}
+
+static std::span<char> borrowScratch(const Plan &plan, const Tiling &tiling) {
+  size_t bytes = 0;
+  for (const Operand &operand : plan.operands)
+    bytes += countScratchBytes(tiling, operand);
+  return {reinterpret_cast<char *>(borrow<Line>(bytes / kLineBytes).data()),
+          bytes};
+}
+
 TileRunner::TileRunner(Plan &plan, const Tiling &tiling, bool isUncached)
     : cursors(borrow<Cursor>(plan.operands.size())), plan(plan), tiling(tiling),
-      isUncached(isUncached), lanes(plan.header.lanes),
-      streams(borrow<Stream>(plan.operands.size() + plan.header.outputs)) {
-  // Before its scratch, an operand has a vector for tails and one of
-  // identities.
-  auto countLines = [&](int64_t elements, const Operand &operand) {
-    return ceilDiv(elements * operand.bytes + kScratchSlack, sizeof(Line));
-  };
-  int64_t lines = 0;
-  for (const Operand &operand : plan.operands)
-    lines += countLines(2 * lanes, operand) +
-             countLines(tiling.scratchElements, operand);
-  Line *next = borrow<Line>(lines).data();
-
+      scratch(borrowScratch(plan, tiling)), caller(plan, isUncached, scratch),
+      streams(caller.streams) {
+  char *next = scratch.data();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Operand &operand = plan.operands[index];
-    next += countLines(2 * lanes, operand);
-    Cursor &cursor = cursors[index] = {
-        {operand.data, operand.strides.data()},
-        operand.bytes,
-        operand.isReduced() ? &Reducer::get(operand.type) : nullptr,
-        plan.accumulates(operand),
-        next->bytes.data(),
-        {},
-        nullptr,
-        nullptr};
-    next += countLines(tiling.scratchElements, operand);
-    if (cursor.reducer)
-      cursor.reducer->resetPartials(getPad(index) + lanes * cursor.bytes,
-                                    lanes);
+    cursors[index] = {{operand.data, operand.strides.data()},
+                      operand.bytes,
+                      plan.accumulates(operand) ? &Reducer::get(operand.type)
+                                                : nullptr,
+                      next + kMaxStepBytes,
+                      {},
+                      nullptr,
+                      nullptr};
+    next += countScratchBytes(tiling, operand);
   }
 }
 
-char *TileRunner::getPad(size_t operand) const {
-  return cursors[operand].scratch - 2 * lanes * cursors[operand].bytes;
-}
-
-/// Starts each reduced output afresh from its identity.
-void TileRunner::setPartialStreams() {
-  size_t next = cursors.size();
-  for (size_t index = plan.header.inputs; index < cursors.size(); ++index)
-    if (cursors[index].reducer)
-      streams[next++] = {getPad(index) + lanes * cursors[index].bytes, 0, 0};
-}
-
-void TileRunner::call(int64_t rows, int64_t length) {
-  int64_t uncached = 0;
-  bool endsAligned = true;
-  for (int output = 0; isUncached && output < plan.header.outputs; ++output) {
-    const Stream &stream = streams[plan.header.inputs + output];
-    const Cursor &cursor = cursors[plan.header.inputs + output];
-    uintptr_t alignment = std::min<int64_t>(lanes * cursor.bytes, kLineBytes);
-    if (!cursor.accumulates && stream.data == cursor.view.data &&
-        (reinterpret_cast<uintptr_t>(stream.data) | stream.rowStride) %
-                alignment ==
-            0) {
-      uncached |= int64_t(1) << output;
-      endsAligned &= length * cursor.bytes % alignment == 0;
-    }
-  }
-  if (endsAligned)
-    return plan.call(streams.data(), rows, length, uncached);
-  // The last vector is not aligned, so it needs a call of its own. But that
-  // would not know which lanes the first has counted.
-  if (std::ranges::any_of(cursors, &Cursor::accumulates))
-    return plan.call(streams.data(), rows, length);
-
-  plan.call(streams.data(), rows, length / lanes * lanes, uncached);
-  for (Stream &stream : streams)
-    stream.data += stream.stride * (length - lanes);
-  plan.call(streams.data(), rows, lanes);
+void TileRunner::call(int64_t planes, int64_t rows, int64_t length) {
+  if (tiling.layersRows)
+    caller.runInLayers(planes, rows, length);
+  else
+    caller.run(planes, rows, length);
 }
 
 static char *stage(TileRunner::Cursor &cursor, Box box) {
@@ -109,82 +70,127 @@ static char *stage(TileRunner::Cursor &cursor, Box box) {
   return cursor.scratch;
 }
 
-/// The rows are an odd number of lines apart, so that a column of them does not
-/// crowd into a few sets of the cache.
-static Stream stageRows(TileRunner::Cursor &cursor, int64_t length,
-                        int64_t rows) {
-  rows = cursor.view.strides[1] == 0 ? 1 : rows;
-  std::array strides{cursor.bytes,
-                     (ceilDiv(length * cursor.bytes, kLineBytes) | 1) *
-                         kLineBytes};
-  copyBox(std::array{length, rows}, cursor.bytes,
-          {cursor.scratch, strides.data()}, cursor.view);
-  cursor.staged = {};
-  return {cursor.scratch, cursor.bytes, rows > 1 ? strides[1] : 0};
+/// The stream of a tile's rows where they are.
+static Stream getStream(const TileRunner::Cursor &cursor, Box tile) {
+  auto [data, strides] = cursor.view;
+  return {data, strides[0], tile[1] > 1 ? strides[1] : 0,
+          tile[2] > 1 ? strides[2] : 0};
 }
 
-void TileRunner::runRows(int64_t length, int64_t rows, int axis, int64_t step) {
-  auto getRowStride = [&](const Cursor &cursor) {
-    return rows > 1 ? step * cursor.view.strides[axis] : 0;
-  };
-  // A reduced axis shrinks to one vector, or to one row.
-  auto getPartialsBox = [&](const Cursor &cursor) {
-    if (cursor.view.strides[0] == 0)
-      return std::array{lanes, rows};
-    return std::array{length, getRowStride(cursor) == 0 ? 1 : rows};
+static bool hasOddStride(const TileRunner::Cursor &cursor) {
+  return cursor.view.strides[0] != 0 && cursor.view.strides[0] != cursor.bytes;
+}
+
+namespace {
+/// The rows of a tile in scratch. They are an odd number of lines apart, so
+/// that a column of them does not crowd into a few sets of the cache.
+class StagedRows {
+public:
+  StagedRows(const TileRunner::Cursor &cursor, Box tile) : cursor(cursor) {
+    Stream own = getStream(cursor, tile);
+    int64_t rows = own.rowStride != 0 ? tile[1] : 1;
+    int64_t planes = own.layerStride != 0 ? tile[2] : 1;
+    int64_t pitch =
+        (ceilDiv(tile[0] * cursor.bytes, kLineBytes) | 1) * kLineBytes;
+    // Planes come before rows, as they do in a block that was turned over.
+    box = {tile[0], planes, rows};
+    ownStrides = {own.stride, planes > 1 ? own.layerStride : own.rowStride,
+                  own.rowStride};
+    strides = {cursor.bytes, pitch, planes * pitch};
+    if (ownStrides[2] == planes * ownStrides[1])
+      box = {tile[0], planes * rows, 1};
+    stream = {cursor.scratch, cursor.bytes, rows > 1 ? strides[2] : 0,
+              planes > 1 ? pitch : 0};
+  }
+
+  void copyIn() const { copyBox(box, cursor.bytes, getScratch(), getOwn()); }
+  void copyOut() const { copyBox(box, cursor.bytes, getOwn(), getScratch()); }
+
+  Stream stream;
+
+private:
+  View getScratch() const { return {cursor.scratch, strides.data()}; }
+  View getOwn() const { return {cursor.view.data, ownStrides.data()}; }
+
+  const TileRunner::Cursor &cursor;
+  std::array<int64_t, 3> box, strides, ownStrides;
+};
+} // namespace
+
+/// Reduces each piece of each row into a partial of its own. The last piece
+/// takes whatever is left.
+void TileRunner::runPieces(int64_t pieces, int64_t rows, int64_t length) {
+  int64_t piece = tiling.pieceLength;
+  for (int64_t row = 0; row < rows; ++row) {
+    for (size_t index = 0; index < cursors.size(); ++index) {
+      const Cursor &cursor = cursors[index];
+      Stream own = getStream(cursor, Rows{length, rows, 1});
+      streams[index] =
+          cursor.reducer ? Stream{cursor.scratch + row * pieces * cursor.bytes,
+                                  0, cursor.bytes}
+                         : Stream{own.data + row * own.rowStride, own.stride,
+                                  piece * own.stride};
+    }
+    caller.run(1, pieces - 1, piece);
+    caller.advance(&Stream::rowStride, pieces - 1);
+    caller.run(1, 1, length - (pieces - 1) * piece);
+  }
+}
+
+void TileRunner::runRows(Rows tile) {
+  auto [length, rows, planes] = tile;
+  int64_t pieces =
+      tiling.pieceLength == 0
+          ? 1
+          : (length - plan.header.tailLanes) / tiling.pieceLength + 1;
+  // A reduced axis shrinks to a row's pieces, or to one row.
+  auto getPartialsBox = [&](const Stream &totals) {
+    if (totals.stride == 0)
+      return Rows{pieces, tile[1], tile[2]};
+    return Rows{tile[0], totals.rowStride == 0 ? 1 : tile[1], tile[2]};
   };
 
-  setPartialStreams();
-  size_t partial = cursors.size();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
-    Stream &stream = streams[index];
-    stream = {cursor.view.data, cursor.view.strides[0], getRowStride(cursor)};
-    if (cursor.accumulates) {
-      std::array box = getPartialsBox(cursor);
-      stream = {tiling.reducesInPlace ? stream.data : cursor.scratch,
-                stream.stride == 0 ? 0 : cursor.bytes,
-                box[1] == 1 ? 0 : box[0] * cursor.bytes};
-      // Otherwise each row starts from the identities.
-      if (stream.stride != 0) {
-        cursor.reducer->resetPartials(stream.data, countElements(box));
-        streams[partial] = stream;
-      }
-    } else if (stream.stride != 0 && stream.stride != cursor.bytes) {
-      stream = stageRows(cursor, length, rows);
+    Stream &stream = streams[index] = getStream(cursor, tile);
+    if (cursor.reducer && !tiling.reducesInPlace) {
+      Rows box = getPartialsBox(stream);
+      stream = {cursor.scratch, stream.stride == 0 ? 0 : cursor.bytes,
+                box[1] == 1 ? 0 : box[0] * cursor.bytes,
+                box[0] * box[1] * cursor.bytes};
+    } else if (hasOddStride(cursor)) {
+      StagedRows staged(cursor, tile);
+      stream = staged.stream;
+      cursor.staged = {};
+      if (!cursor.reducer)
+        staged.copyIn();
     }
-    partial += cursor.reducer != nullptr;
   }
 
-  call(rows, length);
+  if (pieces > 1)
+    runPieces(pieces, rows, length);
+  else
+    call(planes, rows, length);
 
   for (Cursor &cursor : cursors.last(plan.header.outputs))
-    if (cursor.accumulates && !tiling.reducesInPlace) {
-      std::array strides{cursor.view.strides[0], getRowStride(cursor)};
-      cursor.reducer->fold(getPartialsBox(cursor),
+    if (cursor.reducer && !tiling.reducesInPlace) {
+      Rows strides{};
+      std::copy_n(cursor.view.strides, tiling.rank, strides.begin());
+      cursor.reducer->fold(getPartialsBox(getStream(cursor, tile)),
                            {cursor.view.data, strides.data()}, cursor.scratch);
+    } else if (hasOddStride(cursor)) {
+      StagedRows(cursor, tile).copyOut();
     }
-}
-
-/// A call for each plane keeps the walk in the order of memory, which the
-/// prefetchers need.
-void TileRunner::runPlanes(int64_t length, int64_t rows, int64_t planes) {
-  setPartialStreams();
-  for (int64_t plane = 0; plane < planes; ++plane) {
-    for (size_t index = 0; index < cursors.size(); ++index) {
-      auto [data, strides] = cursors[index].view;
-      streams[index] = {data + plane * strides[2], strides[0], strides[1]};
-    }
-    call(rows, length);
-  }
 }
 
 /// Runs `count` elements of the streams. The last few may pass through the
 /// pads, so that nothing past the end of an operand is touched.
 void TileRunner::runVectors(int64_t count) {
-  int64_t tail = tiling.overlapsEnds && count >= lanes ? 0 : count % lanes;
+  int64_t tailLanes = plan.header.tailLanes;
+  int64_t tail =
+      tiling.overlapsEnds && count >= tailLanes ? 0 : count % tailLanes;
   if (count > tail)
-    call(1, count - tail);
+    caller.run(1, 1, count - tail);
   if (tail == 0)
     return;
 
@@ -195,12 +201,12 @@ void TileRunner::runVectors(int64_t count) {
       continue;
     cursor.tail = stream.data + (count - tail) * cursor.bytes;
     if (index < size_t(plan.header.inputs))
-      std::memcpy(getPad(index), cursor.tail, tail * cursor.bytes);
-    stream.data = getPad(index);
+      std::memcpy(getPad(cursor), cursor.tail, tail * cursor.bytes);
+    stream.data = getPad(cursor);
   }
-  call(1, lanes);
+  caller.run(1, 1, tailLanes);
   for (size_t index = plan.header.inputs; index < cursors.size(); ++index)
-    std::memcpy(cursors[index].tail, getPad(index),
+    std::memcpy(cursors[index].tail, getPad(cursors[index]),
                 tail * cursors[index].bytes);
 }
 
@@ -216,38 +222,35 @@ void TileRunner::runPeriods(const Pattern &pattern, int64_t steps) {
   };
   int64_t rest = steps % pattern.getPeriod();
   int64_t whole = steps - rest;
+  if (whole == 0)
+    return runFlat(withSteps(rest));
   int64_t block = pattern.getBlock();
   int64_t length = pattern.getRowLength();
 
-  setPartialStreams();
-  size_t partial = cursors.size();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
     int64_t stride = cursor.view.strides[axis];
-    Stream &stream =
-        streams[index] = {cursor.view.data, cursor.bytes,
-                          length * stride / block, pattern.getShuffles(index)};
-    if (cursor.accumulates) {
-      cursor.reducer->resetPartials(cursor.scratch, length);
-      streams[partial] = stream = {cursor.scratch, cursor.bytes, 0};
+    Stream &stream = streams[index] = {cursor.view.data, cursor.bytes,
+                                       length * stride / block, 0,
+                                       pattern.getShuffles(index)};
+    if (cursor.reducer) {
+      stream = {cursor.scratch, cursor.bytes, 0};
     } else if (stride == 0) {
       stream.data = stage(
           cursor, withSteps(pattern.countStagedSteps(tiling.extents[axis])));
       stream.rowStride = length % block * cursor.bytes;
     }
-    partial += cursor.reducer != nullptr;
   }
 
   int64_t rows = whole * block / length;
-  call(rows, length);
+  call(1, rows, length);
   if (int64_t last = whole * block % length) {
-    for (Stream &stream : streams.first(cursors.size()))
-      stream.data += rows * stream.rowStride;
-    call(1, last);
+    caller.advance(&Stream::rowStride, rows);
+    caller.run(1, 1, last);
   }
 
   for (Cursor &cursor : cursors) {
-    if (cursor.accumulates)
+    if (cursor.reducer)
       cursor.reducer->fold(box, cursor.view, cursor.scratch);
     cursor.view.data += whole * cursor.view.strides[axis];
   }
@@ -257,10 +260,9 @@ void TileRunner::runPeriods(const Pattern &pattern, int64_t steps) {
 
 void TileRunner::runFlat(Box tile) {
   auto isInPlace = [&](const Cursor &cursor) {
-    return !cursor.accumulates &&
+    return !cursor.reducer &&
            isUniform(tile, cursor.view.strides, cursor.bytes);
   };
-  setPartialStreams();
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
     Stream &stream = streams[index] = {cursor.scratch, cursor.bytes, 0};
@@ -278,7 +280,7 @@ void TileRunner::runFlat(Box tile) {
   runVectors(countElements(tile));
 
   for (Cursor &cursor : cursors.last(plan.header.outputs)) {
-    if (cursor.accumulates) {
+    if (cursor.reducer) {
       cursor.reducer->fold(tile, cursor.view, cursor.scratch);
     } else if (!isInPlace(cursor)) {
       PerAxis dense;
@@ -294,7 +296,6 @@ void TileRunner::run(Box tile) {
   if (!tiling.byRows)
     return runFlat(tile);
 
-  int64_t rows = tile.size() > 1 ? tile.back() : 1;
   auto runEnds = [&](int64_t length) {
     if (length == 0)
       return;
@@ -319,25 +320,15 @@ void TileRunner::run(Box tile) {
     runEnds(head);
     advance(head);
   }
-  if (int64_t piece = tiling.pieceLength; piece != 0 && tile[0] >= piece) {
-    runRows(piece, tile[0] / piece, 0, piece);
-    head = tile[0] / piece * piece;
-    advance(head);
-  }
   int64_t rest = tile[0] - head;
   // An overlap would fetch lines that have only just bypassed the caches.
+  int64_t lanes = tiling.peelsRows ? plan.header.lanes : plan.header.tailLanes;
   bool overlaps = tiling.overlapsEnds && !tiling.peelsRows && rest >= lanes;
-  int64_t whole = overlaps ? rest : rest / lanes * lanes;
-  if (whole > 0 && tile.size() > 2 && tile[1] > 1)
-    runPlanes(whole, tile[1], tile[2]);
-  else if (whole > 0)
-    runRows(whole, rows, tiling.rank - 1, 1);
-  advance(whole);
-  runEnds(rest - whole);
-}
-
-TileRunner::~TileRunner() {
-  // Nothing weaker orders the stores that bypassed the caches.
-  if (isUncached)
-    std::atomic_thread_fence(std::memory_order_seq_cst);
+  Rows whole{1, 1, 1};
+  std::ranges::copy(tile, whole.begin());
+  whole[0] = overlaps ? rest : rest / lanes * lanes;
+  if (whole[0] > 0)
+    runRows(whole);
+  advance(whole[0]);
+  runEnds(rest - whole[0]);
 }

@@ -3,6 +3,7 @@
 #ifndef CWISE_LIB_RUNTIME_TILERUNNER_H
 #define CWISE_LIB_RUNTIME_TILERUNNER_H
 
+#include "Caller.h"
 #include "Reducer.h"
 #include "Tiling.h"
 
@@ -22,9 +23,8 @@ public:
     /// For an output that accumulates, its totals, if it has any.
     View view;
     int64_t bytes;
-    /// Set for any output with a combiner, whether or not it accumulates.
+    /// Set for an output that accumulates.
     const Reducer *reducer;
-    bool accumulates;
 
     char *scratch;
     /// What `scratch` holds a copy of, so that a repeating pattern is made
@@ -37,9 +37,6 @@ public:
   };
 
   TileRunner(Plan &plan, const Tiling &tiling, bool isUncached);
-  TileRunner(const TileRunner &) = delete;
-  TileRunner &operator=(const TileRunner &) = delete;
-  ~TileRunner();
 
   /// Runs the tile of these extents at the cursors.
   void run(Box tile);
@@ -47,20 +44,20 @@ public:
   std::span<Cursor> cursors;
 
 private:
-  /// The rows are `step` elements apart along `axis`.
-  void runRows(int64_t length, int64_t rows, int axis, int64_t step);
+  /// A length, rows and planes.
+  using Rows = std::array<int64_t, 3>;
+
+  void runRows(Rows tile);
+  void runPieces(int64_t pieces, int64_t rows, int64_t length);
   void runPeriods(const Pattern &pattern, int64_t steps);
   void runFlat(Box tile);
-  void runPlanes(int64_t length, int64_t rows, int64_t planes);
   void runVectors(int64_t count);
-  char *getPad(size_t operand) const;
-  void setPartialStreams();
-  void call(int64_t rows, int64_t length);
+  void call(int64_t planes, int64_t rows, int64_t length);
 
   Plan &plan;
   const Tiling &tiling;
-  bool isUncached;
-  int64_t lanes;
+  std::span<char> scratch;
+  Caller caller;
   std::span<Stream> streams;
 };
 

@@ -10,8 +10,7 @@ using namespace cwrt;
 
 static constexpr int64_t kFlatElements = 2048;
 /// Below this many vectors, a row with a tail is cheaper to flatten, unless
-/// computing part of it twice costs little, or less than the flat way to
-/// reduce.
+/// computing part of it twice costs little.
 static constexpr int64_t kMinRowVectors = 4;
 /// Up to this many, a repeated row is quicker as a pattern.
 static constexpr int64_t kMaxPatternVectors = 12;
@@ -22,17 +21,20 @@ static constexpr int64_t kStagingCost = 12;
 static constexpr int64_t kRowElements = int64_t(1) << 14;
 /// Enough to share out. The start of each holds up the stream of memory.
 static constexpr int64_t kMaxTilesPerRow = 256;
-/// Of a long sum in one tile, since a piece takes no longer than a tile's
-/// start.
-static constexpr int64_t kPieces = 16;
-/// Up to this many elements, a tile for each plane costs more than its work.
-static constexpr int64_t kSmallPlane = 2048;
-/// And up to this many, so does a call.
-static constexpr int64_t kTinyPlane = 128;
+/// Of a tile of whole rows, however long.
+static constexpr int64_t kMinRows = 64;
+/// Enough to share out, if each task needs totals of its own.
+static constexpr int64_t kManyRows = 2048;
 /// A line's worth of rows, so that a transposed operand uses all it fetches.
 static constexpr int64_t kTransposedRows = 32;
 /// Of all operands. Long rows let the prefetchers follow those that are dense.
 static constexpr int64_t kStagedTileBytes = 384 << 10;
+static constexpr int64_t kMinStagedTileBytes = 48 << 10;
+/// Shorter rows of a transposed input are quicker as a flat run.
+static constexpr int64_t kMinStagedRow = 64;
+/// Of what a tile of small blocks stages, which should stay in the nearest
+/// cache.
+static constexpr int64_t kBlockTileBytes = 16 << 10;
 
 /// From this many bytes on, a row is worth a separate start at a whole line.
 static constexpr int64_t kMinPeeledBytes = 60 * kLineBytes;
@@ -77,58 +79,36 @@ bool Tiling::isUncached(int64_t task) const {
          int64_t(double(task) * uncachedShare);
 }
 
-/// Whether whatever accumulates is dense along rows, and joins only those of
-/// one tile.
-static bool joinsFewRows(const Plan &plan) {
-  return plan.rank > 1 && plan.extents[1] <= kMaxTerms &&
-         std::ranges::all_of(plan.outputs(), [&](const Operand &output) {
-           auto strides = std::span(output.strides).first(plan.rank);
-           return !plan.accumulates(output) ||
-                  (strides[0] == output.bytes && strides[1] == 0 &&
-                   std::ranges::count(strides, 0) == 1);
-         });
-}
-
-/// The longest tile up to `most` that leaves no end shorter than a vector, or
-/// 0.
+/// A tile of about `most`, in whole vectors, that leaves no end shorter than
+/// one.
 static int64_t findEvenTile(int64_t length, int64_t most, int64_t lanes) {
-  for (int64_t tile = most; tile >= std::max(most / 2, lanes); tile -= lanes)
-    if (length % tile == 0 || length % tile >= lanes)
-      return tile;
-  return 0;
+  auto fits = [&](int64_t tile) {
+    return length % tile == 0 || length % tile >= lanes;
+  };
+  if (length <= most)
+    return length;
+  int64_t tile = roundUp(ceilDiv(length, ceilDiv(length, most)), lanes);
+  while (!fits(tile))
+    tile += lanes;
+  return std::min(tile, length);
 }
 
 static bool rounds(const Operand &output) {
   return output.type.combine == Combine::Sum && output.type.code == CWISE_FLOAT;
 }
 
-Walk::Walk(const Plan &plan)
-    : hasSmallPlanes(plan.rank > 2 &&
-                     plan.extents[0] * plan.extents[1] <= kSmallPlane) {
-  for (const Operand &operand : plan.operands) {
-    int64_t stride = operand.strides[0];
-    int64_t next = plan.rank > 1 ? operand.strides[1] : 0;
-    if (plan.accumulates(operand)) {
-      accumulates = true;
-      keepsRow |= stride != 0;
-      keepsPlane |= stride != 0 && next != 0;
-    } else if (stride != 0 && stride != operand.bytes) {
-      hasOddStride = true;
-      isTransposed |= next != 0 && std::abs(next) < std::abs(stride);
-    }
-  }
-}
-
 /// Whether the kernel could walk the operands' own rows with little waste.
 static bool hasGoodRows(const Plan &plan, const Walk &walk) {
-  int64_t lanes = plan.header.lanes;
   int64_t length = plan.extents[0];
+  int64_t lanes = walk.accumulates ? plan.header.lanes : plan.header.tailLanes;
   return !walk.hasOddStride &&
-         (length % lanes == 0 || length >= kMinRowVectors * lanes);
+         (length % plan.header.lanes == 0 || length >= kMinRowVectors * lanes);
 }
 
 static std::optional<Pattern> choosePattern(Plan &plan, const Walk &walk,
                                             bool isUncached) {
+  if (walk.joinsFewRows)
+    return std::nullopt;
   int64_t vectors = plan.extents[0] / plan.header.lanes;
   bool isShort = vectors < kMinRowVectors;
   // A last vector that overlaps must wait for the partial results before it.
@@ -148,119 +128,177 @@ static std::optional<Pattern> choosePattern(Plan &plan, const Walk &walk,
 }
 
 static bool paysToStageRows(const Plan &plan, const Walk &walk) {
-  return walk.isTransposed && !walk.accumulates &&
-         plan.extents[0] >= kMinRowVectors * plan.header.lanes &&
-         std::ranges::all_of(plan.outputs(), [](const Operand &output) {
-           return output.strides[0] == output.bytes;
-         });
+  return walk.isTransposed && !walk.accumulates && walk.hasDenseOutputs &&
+         plan.extents[0] >=
+             std::max<int64_t>(kMinStagedRow, plan.header.tailLanes);
 }
 
 /// Whether the operands' own rows beat flat tiles.
 static bool paysToWalkRows(const Plan &plan, const Walk &walk,
                            bool overlapsEnds) {
-  int64_t lanes = plan.header.lanes;
-  int64_t length = plan.extents[0];
-  // The runtime reduces such short rows sooner than the kernel starts them.
-  if (walk.accumulates && plan.rank > 1 && 2 * length < 3 * lanes &&
-      (!walk.keepsRow || walk.hasSmallPlanes))
-    return false;
   if (hasGoodRows(plan, walk))
     return true;
+  int64_t length = plan.extents[0];
+  int64_t shortest =
+      walk.accumulates ? plan.header.tailLanes : plan.header.lanes;
+  if (walk.hasOddStride || !overlapsEnds || length < shortest)
+    return false;
   int64_t cost = plan.header.cost;
-  int64_t repeated = roundUp(length, lanes) - length;
-  return !walk.hasOddStride && overlapsEnds && length >= lanes &&
-         (walk.accumulates || cost < kCheapCost ||
-          repeated * cost < length * kStagingCost);
+  int64_t repeated = roundUp(length, plan.header.tailLanes) - length;
+  // A flat tile's partial results take another pass to fold.
+  return cost < kCheapCost ||
+         repeated * cost < length * kStagingCost * (walk.accumulates ? 2 : 1);
 }
 
-Tiling::Tiling(Plan &plan)
+Tiling::Tiling(Plan &plan, int laneAxis)
     : uncachedShare(chooseUncachedShare(plan)),
       overlapsEnds(!plan.isInPlace()) {
   Walk walk(plan);
-  pattern = choosePattern(plan, walk, uncachedShare > 0);
-  if (pattern)
-    tilePeriods(*pattern, walk);
+  if (laneAxis == 0)
+    pattern = choosePattern(plan, walk, uncachedShare > 0);
+  if (laneAxis != 0)
+    tileBlocks(plan, walk, laneAxis);
+  else if (pattern)
+    tilePeriods(plan, *pattern, walk);
   else if (paysToStageRows(plan, walk))
     tileStagedRows(plan);
-  else if (paysToWalkRows(plan, walk, overlapsEnds))
-    tileRows(plan, walk);
-  else
+  else if (!paysToWalkRows(plan, walk, overlapsEnds))
     tileFlat(plan, walk);
+  else if (!walk.accumulates)
+    tileRows(plan, walk);
+  else if (walk.keepsRow)
+    tileAcrossRows(plan, walk);
+  else
+    tileAlongRows(plan, walk);
 }
 
-void Tiling::tilePeriods(const Pattern &periodic, const Walk &walk) {
+/// How many rows a tile may join into one.
+static int64_t countJoinedRows(bool inLayers) {
+  return inLayers ? kLayers * kMaxTerms : kMaxTerms;
+}
+
+void Tiling::tilePeriods(const Plan &plan, const Pattern &periodic,
+                         const Walk &walk) {
   Box box = periodic.getBox();
   int64_t count = countElements(box);
   rank = int(box.size());
   std::ranges::copy(box, extents.begin());
+  layersRows = walk.accumulates && reducesAll(plan, rank - 1);
   int64_t &steps = extents[rank - 1];
-  steps *= walk.accumulates ? kMaxTerms : ceilDiv(kRowElements, count);
+  steps *= walk.accumulates ? countJoinedRows(layersRows)
+                            : ceilDiv(kRowElements, count);
   scratchElements =
       std::max(count, periodic.getBlock() * periodic.countStagedSteps(steps));
 }
 
+/// Each staged row may be padded by up to two lines.
+static int64_t countStagedElements(Box tile) {
+  return (tile[0] + 2 * int64_t(kLineBytes)) * countElements(tile.subspan(1));
+}
+
 void Tiling::tileStagedRows(const Plan &plan) {
-  int64_t lanes = plan.header.lanes;
   int64_t bytes = 0;
   for (const Operand &operand : plan.operands)
     bytes += operand.bytes;
   byRows = stagesRows = true;
   rank = 2;
-  extents[1] = std::min(plan.extents[1], kTransposedRows);
-  extents[0] =
-      std::min(plan.extents[0],
-               roundUp(ceilDiv(kStagedTileBytes, bytes * extents[1]), lanes));
-  // Each staged row may be padded by up to two lines.
-  scratchElements =
-      roundUp((extents[0] + 2 * int64_t(kLineBytes)) * extents[1], lanes);
+  int64_t rows = std::max(kTransposedRows, kLineBytes / plan.getWidestBytes());
+  extents[1] = std::min(
+      plan.extents[1],
+      roundUp(ceilDiv(kMinStagedTileBytes, bytes * plan.extents[0]), rows));
+  extents[0] = std::min(plan.extents[0],
+                        roundUp(ceilDiv(kStagedTileBytes, bytes * extents[1]),
+                                plan.header.lanes));
+  scratchElements = countStagedElements(getBox());
+}
+
+void Tiling::tileBlocks(const Plan &plan, const Walk &walk, int laneAxis) {
+  int64_t lanes = plan.header.lanes;
+  byRows = stagesRows = reducesInPlace = true;
+  layersRows = walk.canLayerRows;
+  rank = laneAxis + 1;
+  std::copy_n(plan.extents.begin(), rank, extents.begin());
+  double staged = 1;
+  for (const Operand &operand : plan.operands)
+    if (operand.strides[0] != 0 && operand.strides[0] != operand.bytes)
+      staged += plan.countBytes(operand, rank) / double(extents[0]);
+  int64_t blocks =
+      std::min(ceilDiv(kBlockTileBytes, int64_t(staged)), kFlatElements);
+  extents[0] = findEvenTile(extents[0], roundUp(blocks, lanes), lanes);
+  scratchElements = countStagedElements(getBox());
+}
+
+/// Widens a tile to about so many elements of whole planes.
+void Tiling::takePlanes(const Plan &plan, int64_t elements) {
+  rank = 3;
+  extents[1] = plan.extents[1];
+  extents[2] = ceilDiv(elements, extents[0] * extents[1]);
 }
 
 void Tiling::tileRows(const Plan &plan, const Walk &walk) {
-  int64_t lanes = plan.header.lanes;
   int64_t length = plan.extents[0];
   byRows = true;
   rank = std::min(plan.rank, 2);
-  extents[0] = std::min(
-      length, walk.accumulates
-                  ? kMaxTerms * lanes
-                  : roundUp(ceilDiv(length, kMaxTilesPerRow), kRowElements));
-  extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], kMaxTerms);
-  if (walk.accumulates && overlapsEnds && joinsFewRows(plan))
-    if (int64_t tile = findEvenTile(length, extents[0], lanes)) {
-      reducesInPlace = true;
-      extents[0] = tile;
-    }
+  extents[0] =
+      std::min(length, roundUp(ceilDiv(length, kMaxTilesPerRow), kRowElements));
   const Operand &output = plan.outputs().front();
-  peelsRows = uncachedShare > 0 && !walk.accumulates &&
-              length * output.bytes >= kMinPeeledBytes &&
+  peelsRows = uncachedShare > 0 && length * output.bytes >= kMinPeeledBytes &&
               (reinterpret_cast<uintptr_t>(output.data) |
                (rank > 1 ? output.strides[1] : 0)) %
                       kLineBytes !=
                   0;
   // Parts of several rows would break up the sequential walk.
-  if (peelsRows || (!walk.keepsRow && length > extents[0]))
+  if (rank == 1 || peelsRows || length > extents[0])
     extents[1] = 1;
-  if (walk.hasSmallPlanes && !walk.accumulates && !peelsRows) {
-    int64_t plane = length * plan.extents[1];
-    bool walksAcross = plane <= kTinyPlane && plan.extents[2] > plan.extents[1];
-    rank = 3;
-    extents[1] = walksAcross ? 1 : plan.extents[1];
-    extents[2] = kRowElements / plane;
-  }
+  else if (walk.hasSmallPlanes)
+    takePlanes(plan, kRowElements);
+  else
+    extents[1] =
+        std::min(plan.extents[1], std::max(kMinRows, kRowElements / length));
+  scratchElements = std::max<int64_t>(
+      countElements(getBox().subspan(1)) * plan.header.lanes, kLineBytes);
+}
+
+void Tiling::tileAlongRows(const Plan &plan, const Walk &walk) {
+  int64_t lanes = plan.header.lanes;
+  int64_t length = plan.extents[0];
+  int64_t most = kMaxReducedVectors * lanes;
+  byRows = true;
+  rank = std::min(plan.rank, 2);
+  extents[0] = std::min(length, most);
+  extents[1] = rank == 1 ? 1 : std::min(most / extents[0], plan.extents[1]);
+  if (length > kMaxTerms * lanes && std::ranges::any_of(plan.outputs(), rounds))
+    pieceLength = kMaxTerms * lanes;
+  else if (walk.hasSmallPlanes)
+    takePlanes(plan, most);
+  reducesInPlace = overlapsEnds && length <= most && pieceLength == 0 &&
+                   reducesOnly(plan, 0);
+  // For each row a partial of each piece, or a tail that may not overlap.
+  int64_t each = pieceLength == 0 ? 1 : ceilDiv(extents[0], pieceLength);
+  each = std::max<int64_t>(each, overlapsEnds ? 1 : plan.header.tailLanes);
+  scratchElements = std::max(countElements(getBox().subspan(1)) * each, lanes);
+}
+
+void Tiling::tileAcrossRows(const Plan &plan, const Walk &walk) {
+  int64_t lanes = plan.header.lanes;
+  int64_t length = plan.extents[0];
+  byRows = true;
+  rank = std::min(plan.rank, 2);
+  reducesInPlace = walk.joinsFewRows;
+  layersRows = walk.canLayerRows;
+  // Whole rows are read in order. Shorter parts of them can be shared out.
+  bool hasManyRows = layersRows && plan.extents[1] >= kManyRows;
+  extents[0] = findEvenTile(
+      length, (hasManyRows ? kLayers : 1) * kMaxTerms * lanes, lanes);
   // A sum along an outer axis has a partial for each element of the tile.
-  if (walk.keepsPlane)
-    extents[1] = std::clamp(kFlatElements / extents[0], int64_t(1), extents[1]);
-  int64_t rows = countElements(Box(extents.data(), rank).subspan(1));
-  if (walk.accumulates && !walk.keepsRow && length > extents[0]) {
-    pieceLength = extents[0];
-    rows = kPieces;
-  }
+  int64_t rows = walk.keepsPlane ? std::clamp(kFlatElements / extents[0],
+                                              int64_t(1), kMaxTerms)
+                                 : countJoinedRows(layersRows);
+  extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], rows);
   scratchElements =
-      std::max(rows * (walk.keepsPlane ? extents[0] : lanes),
-               walk.accumulates ? extents[0] : int64_t(kLineBytes));
-  extents[0] *= pieceLength != 0 ? kPieces : 1;
-  if (pieceLength != 0 && std::ranges::none_of(plan.outputs(), rounds))
-    pieceLength = extents[0];
+      std::max(extents[1] * (walk.keepsPlane ? extents[0] : lanes), extents[0]);
+  if (walk.hasSmallPlanes && reducesInPlace)
+    takePlanes(plan, kRowElements);
 }
 
 void Tiling::tileFlat(const Plan &plan, const Walk &walk) {
@@ -280,5 +318,5 @@ void Tiling::tileFlat(const Plan &plan, const Walk &walk) {
                                    : room;
     room /= extents[rank];
   }
-  scratchElements = roundUp(countElements(Box(extents.data(), rank)), lanes);
+  scratchElements = roundUp(countElements(getBox()), lanes);
 }

@@ -4,28 +4,14 @@
 #define CWISE_LIB_RUNTIME_TILING_H
 
 #include "Pattern.h"
+#include "Walk.h"
 
 namespace cwrt {
 
-/// How the operands of a plan move along its inner axes.
-struct Walk {
-  explicit Walk(const Plan &plan);
-
-  bool accumulates = false;
-  /// Whether an output that accumulates moves along the innermost axis.
-  bool keepsRow = false;
-  /// And along the next one too.
-  bool keepsPlane = false;
-  /// Whether another operand is neither dense nor stretched along a row.
-  bool hasOddStride = false;
-  bool isTransposed = false;
-  /// Whether there are planes, of which a tile should hold several.
-  bool hasSmallPlanes;
-};
-
 /// How a launch is cut into tiles that stay in the nearest caches.
 struct Tiling {
-  explicit Tiling(Plan &plan);
+  /// `laneAxis` has been swapped with the innermost: see `chooseLaneAxis`.
+  Tiling(Plan &plan, int laneAxis);
 
   /// Whether a task is among the `uncachedShare`, which is spread evenly.
   bool isUncached(int64_t task) const;
@@ -34,7 +20,7 @@ struct Tiling {
   /// pattern, each tile is one flat run, and operands that are not dense along
   /// it go through scratch.
   bool byRows = false;
-  /// Whether some of those rows are first copied from a transposed input.
+  /// Whether some of those rows are transposed, and pass through scratch.
   bool stagesRows = false;
   std::optional<Pattern> pattern;
   /// Of the tasks, those that store past the caches where outputs are aligned.
@@ -46,7 +32,9 @@ struct Tiling {
   /// Whether each tile holds all terms of its results, which then need no
   /// totals.
   bool reducesInPlace = false;
-  /// If not 0, a tile is one row, which is reduced in pieces of this length.
+  /// Whether the kernel joins several rows in registers, as its layers.
+  bool layersRows = false;
+  /// If not 0, each row is reduced in pieces of about this length.
   int64_t pieceLength = 0;
   /// The axes that a tile spans. It is one element thick along the others.
   int rank;
@@ -55,10 +43,15 @@ struct Tiling {
   int64_t scratchElements;
 
 private:
-  void tilePeriods(const Pattern &periodic, const Walk &walk);
+  void tilePeriods(const Plan &plan, const Pattern &periodic, const Walk &walk);
   void tileStagedRows(const Plan &plan);
+  void tileBlocks(const Plan &plan, const Walk &walk, int laneAxis);
   void tileRows(const Plan &plan, const Walk &walk);
+  void tileAlongRows(const Plan &plan, const Walk &walk);
+  void tileAcrossRows(const Plan &plan, const Walk &walk);
   void tileFlat(const Plan &plan, const Walk &walk);
+  void takePlanes(const Plan &plan, int64_t elements);
+  Box getBox() const { return Box(extents.data(), rank); }
 };
 
 } // namespace cwrt

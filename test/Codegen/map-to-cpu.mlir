@@ -3,8 +3,8 @@
 
 // The registers of a step are stored from the lowest address up.
 // CHECK-LABEL: func.func private @map.loop(
-// CHECK: scf.for
-// CHECK: scf.for
+// CHECK: scf.while
+// CHECK: scf.while
 // CHECK: %[[X:.+]] = llvm.load {{.*}} -> vector<[[#LANES:]]xf32>
 // CHECK: %[[Y:.+]] = arith.negf %[[X]] : vector<[[#LANES]]xf32>
 // CHECK: %[[FIRST:.+]] = vector.shuffle %[[Y]], %[[Y]] [0, 1, 2, 3, 4, 5, 6, 7]
@@ -63,21 +63,29 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 
 // -----
 
-// An input is copied if it stretches along the row. In the first of two loops, each has a
-// shuffle of its width.
+// In the general nest, an input is copied if it stretches along the row, and each has a shuffle
+// of its width. Single registers finish a row.
 // CHECK-LABEL: @short_rows.loop(
-// CHECK: scf.for
-// CHECK: vector.broadcast {{.*}} : f32 to vector<[[#LANES:]]xf32>
-// CHECK: vector.broadcast {{.*}} : i8 to vector<[[#LANES]]xi8>
-// CHECK: scf.for
+// CHECK: scf.while
+// CHECK: %[[COPIES:.+]] = vector.broadcast {{.*}} : f32 to vector<32xf32>
+// CHECK-NEXT: llvm.store %[[COPIES]]
+// CHECK: vector.broadcast {{.*}} : i8 to vector<32xi8>
 // CHECK: llvm.call_intrinsic "llvm.x86.avx2.permd"
 // CHECK: llvm.call_intrinsic "llvm.x86.ssse3.pshuf.b.128"
-// CHECK: scf.for
+// CHECK: arith.mulf {{.*}} : vector<32xf32>
 // CHECK-NOT: llvm.call_intrinsic
+// CHECK: arith.mulf {{.*}} : vector<8xf32>
+
+// In the usual nest, the column stays in a register, and only the matrix is fetched ahead.
+// CHECK-NOT: llvm.call_intrinsic
+// CHECK: %[[COLUMN:.+]] = vector.broadcast {{.*}} : i8 to vector<32xi8>
+// CHECK-NOT: llvm.store
 // CHECK: llvm.intr.prefetch
-// CHECK: llvm.load {{.*}} -> vector<[[#LANES]]xf32>
-// CHECK-NOT: llvm.intr.prefetch
-// CHECK: arith.mulf
+// CHECK: llvm.load {{.*}} -> vector<32xf32>
+// CHECK-NOT: llvm.{{intr.prefetch|load}}
+// CHECK: arith.sitofp %[[COLUMN]]
+// CHECK: arith.mulf {{.*}} : vector<32xf32>
+// CHECK: arith.mulf {{.*}} : vector<8xf32>
 // CHECK: cwl.code @short_rows
 cwl.kernel @short_rows attributes {combines = [0 : i32], uniforms = 0 : i32} {
 ^bb0(%x: f32, %byte: i8):
@@ -96,14 +104,12 @@ func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8
 // A costly body prefetches too, but not for a store that bypasses the caches, nor for a sum.
 // CHECK-LABEL: @prefetches.loop(
 // CHECK-COUNT-2: llvm.intr.prefetch
-// CHECK-NEXT: llvm.load
+// CHECK-NOT: llvm.intr.prefetch
+// CHECK: cwl.libm "tan"
 // CHECK-NOT: llvm.intr.prefetch
 // CHECK: llvm.store {{.*}} nontemporal
 // CHECK-COUNT-2: llvm.intr.prefetch
-// CHECK-NEXT: vector.shuffle
-// CHECK-NEXT: llvm.getelementptr
-// CHECK-NEXT: llvm.store
-// CHECK-NOT: llvm.intr.prefetch
+// CHECK-NOT: {{llvm.intr.prefetch|nontemporal}}
 // CHECK: cwl.code @prefetches
 cwl.kernel @prefetches attributes {combines = [0 : i32, 1 : i32], uniforms = 0 : i32} {
 ^bb0(%x: f32):
@@ -113,6 +119,41 @@ cwl.kernel @prefetches attributes {combines = [0 : i32, 1 : i32], uniforms = 0 :
 func.func @launch(%n: index, %x: memref<?xf32>, %y: memref<?xf32>, %sum: memref<f32>) {
   cwl.launch @prefetches[%n] axes [0, 0]
       ins(%x : memref<?xf32>) outs(%y, %sum : memref<?xf32>, memref<f32>)
+  return
+}
+
+// -----
+
+// Bytes are summed in 32 bits. Along a row, only the total is widened.
+// CHECK-LABEL: @sum_of_bytes.loop(
+// CHECK: arith.addi {{.*}} : vector<16xi32>
+// CHECK: arith.addi {{.*}} : vector<4xi32>
+// CHECK: %[[TOTAL:.+]] = arith.addi {{.*}} : vector<1xi32>
+// CHECK-NEXT: arith.extsi %[[TOTAL]] : vector<1xi32> to vector<1xi64>
+cwl.kernel @sum_of_bytes attributes {combines = [1 : i32], uniforms = 0 : i32} {
+^bb0(%x: i8):
+  %0 = arith.extui %x : i8 to i64
+  cwl.yield %0 : i64
+}
+func.func @launch(%m: index, %n: index, %x: memref<?x?xi8>, %y: memref<?xi64>) {
+  cwl.launch @sum_of_bytes[%m, %n] axes [0, 1, 0] ins(%x : memref<?x?xi8>) outs(%y : memref<?xi64>)
+  return
+}
+
+// -----
+
+// The loop ends at the first true.
+// CHECK-LABEL: @any.loop(
+// CHECK: %[[FOUND:.+]] = vector.reduction <or>
+// CHECK: %[[GOES_ON:.+]] = arith.select %[[FOUND]], %false
+// CHECK-NEXT: scf.condition(%[[GOES_ON]])
+cwl.kernel @any attributes {combines = [3 : i32], uniforms = 0 : i32} {
+^bb0(%x: i1):
+  %0 = arith.extui %x : i1 to i8
+  cwl.yield %0 : i8
+}
+func.func @launch(%n: index, %x: memref<?xi1>, %y: memref<i8>) {
+  cwl.launch @any[%n] axes [0] ins(%x : memref<?xi1>) outs(%y : memref<i8>)
   return
 }
 

@@ -124,6 +124,18 @@ def test_transposed_operand_with_long_rows(cpu, element):
     p.check(cpu, *results)
 
 
+@pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
+def test_transposed_records_of_a_few_fields(cpu, element):
+    """As between an image's pixels and its planes, in both directions."""
+    p = Program("dynamic")
+    results = []
+    for fields in range(2, 18):
+        for shape in [(1031, fields), (fields, 1031)]:
+            x, y, z = (random(p, shape, element, order) for order in "CFC")
+            results.append(combine(p, combine(p, x, y), z))
+    p.check(cpu, *results)
+
+
 @both_styles
 @pytest.mark.parametrize("element", ["i1", "ui8", "f16", "f32", "f64"])
 def test_views(target, element, style):

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from harness import Program, optimize, values
+from harness import CPU_ARCHITECTURES, Program, optimize, values
 from harness.compare import difference, report
 from oracle import BINARY, TRANSCENDENTAL, UNARY, ops_taking
 from oracle.elements import DTYPES, ELEMENTS, FLOATS, SIGNED, array
@@ -118,6 +118,22 @@ def test_value_does_not_depend_on_position(cpu, element, arity):
         (result.label, difference(got, reference[index[:, :width]]))
         for result, got, reference in zip(results, p.run(cpu, *results), references, strict=True)
     )
+
+
+@every_element
+@pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
+def test_single_registers_that_end_a_row(cpu, element, arch):
+    """Only a cheap kernel has them, so each op gets a shape, and with it a kernel, of its own."""
+    x, y = all_pairs(element)
+    p = Program()
+    results = []
+    for ops, flat in [(UNARY, [x]), (BINARY, [x, y])]:
+        for name in ops_taking(element, exact_ops(ops, element)):
+            rows = len(x) // 15 + len(results)
+            index = (15 * np.arange(rows)[:, None] + np.arange(256)) % len(x)
+            views = [p.slice(p.argument(v[index]), slice(0, rows), slice(0, 255)) for v in flat]
+            results.append(p.op(name, *views))
+    p.check(cpu, *results, flags=[f"--arch={arch}"])
 
 
 @pytest.mark.parametrize("element", SIGNED)

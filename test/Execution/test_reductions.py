@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness import CPU_ARCHITECTURES, Program, assert_close, assert_same, values
-from oracle.elements import FLOATS, INTS, NUMBERS, array, widen
+from oracle.elements import DTYPES, FLOATS, INTS, NUMBERS, array, widen
 
 REDUCTIONS = ["reduce_sum", "reduce_min", "reduce_max"]
 both_styles = pytest.mark.parametrize("style", ["static", "dynamic"])
@@ -117,6 +117,60 @@ def test_short_axes_that_the_runtime_folds(cpu, element, name):
     wide = p.argument(array(random.integers(1, 120, (19, 1400)), element))
     operands += [p.slice(wide, slice(0, 19), slice(0, n, 2)) for n in (130, 258, 1400)]
     p.check(cpu, *(p.reduce(name, x, [1]) for x in operands))
+
+
+@pytest.mark.parametrize("element", ["ui8", "i16", "f32", "f64"])
+@pytest.mark.parametrize("name", ["reduce_sum", "reduce_max"])
+def test_small_blocks_that_take_a_lane_each(cpu, element, name):
+    random = np.random.default_rng(0)
+    p = Program("dynamic")
+
+    def draw(*shape):
+        return p.argument(array(random.integers(1, 120, shape), element))
+
+    operands = [draw(9001, n) for n in (*range(2, 20), 31)]
+    operands += [draw(2003, *box) for box in [(2, 2), (3, 3), (5, 2), (2, 7), (9, 15), (64, 3)]]
+    for shape in [(3,), (5, 1), (2003, 1, 1), (2003, 1, 3), (2003, 5, 1)]:
+        operands.append(p.op("broadcast_mul", draw(2003, 5, 3), draw(*shape)))
+    operands.append(p.slice(draw(2003, 6, 4), slice(0, 2003), slice(1, 6), slice(0, 3)))
+    results = [p.reduce(name, x, [axis]) for x in operands for axis in range(1, len(x.shape))]
+    p.check(cpu, *results)
+
+
+@pytest.mark.parametrize("wide", ["i64", "f64"])
+@pytest.mark.parametrize("element", ["i8", "ui8", "i16", "ui16", "ui32"])
+def test_sums_of_widened_extremes(cpu, element, wide):
+    """Small integers are summed in 32 bits for as long as that cannot overflow."""
+    limits = np.iinfo(DTYPES[element])
+    p = Program("dynamic")
+    results, sums = [], []
+    for shape in [(3, 100_003), (100_003, 3), (70_001, 40)]:
+        for extreme in (limits.min, limits.max):
+            x = p.cast(p.argument(array(np.full(shape, extreme), element)), wide)
+            results += [p.reduce("reduce_sum", x, axes) for axes in ([0], [1], [0, 1])]
+            sums += [extreme * count for count in (*shape, math.prod(shape))]
+    for got, expected in zip(p.run(cpu, *results), sums, strict=True):
+        np.testing.assert_array_equal(got, expected)
+
+
+@pytest.mark.parametrize("element", ["ui8", "i32"])
+@pytest.mark.parametrize(("name", "odd"), [("reduce_max", True), ("reduce_min", False)])
+def test_one_bool_decides_from_any_position(cpu, element, name, odd):
+    """A row ends as soon as it is decided, unless the kernel has other results to make."""
+    x = np.eye(422, 421, dtype=bool) == odd
+    for axes in subsets(2)[1:]:
+        for has_sibling in (False, True):
+            p = Program("dynamic")
+            numbers = p.cast(p.argument(x), element)
+            siblings = [numbers, p.reduce("reduce_sum", numbers, axes)] if has_sibling else []
+            p.check(cpu, p.reduce(name, numbers, axes), *siblings)
+
+
+def test_small_planes_whose_rows_are_shared_out(cpu):
+    """A task then has one row of several planes, whose totals are not side by side."""
+    p = Program("dynamic")
+    x = p.op("broadcast_add", integers(p, (3, 1, 2, 1000)), integers(p, (1, 400, 1, 1000)))
+    p.check(cpu, p.reduce("reduce_sum", x, [0, 3]))
 
 
 @pytest.mark.parametrize("shape", [(3,), (17,), (33,), (100,), (5, 3), (17, 9)], ids=str)

@@ -14,10 +14,10 @@ DTYPES = [np.uint8, np.int16, np.int32, np.float32, np.float64]
 
 
 def draw_shape(random, count):
-    lengths = [random.integers(2, most) for most in (20, 70, 300, 2200, 9000)]
+    lengths = [random.integers(2, most) for most in (8, 20, 70, 300, 2200, 9000)]
     inner = [random.choice([*lengths, 16 * random.integers(1, 17)])]
-    if random.random() < 0.5:
-        inner.insert(0, random.integers(2, 20))
+    for _ in range(random.choice([0, 0, 1, 1, 2])):
+        inner.insert(0, random.integers(2, 20 if len(inner) == 1 else 6))
     return tuple(map(int, (count // math.prod(inner) + random.integers(2, 5), *inner)))
 
 

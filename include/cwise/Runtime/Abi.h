@@ -75,6 +75,8 @@ struct KernelHeader {
   int32_t uniforms;
   /// Elements in one vector.
   int32_t lanes;
+  /// And in those that follow a row's last whole one.
+  int32_t tailLanes;
   /// The work for one element, in simple instructions.
   int32_t cost;
   /// Whether GPU threads meet at barriers or shuffles.
@@ -107,23 +109,34 @@ inline constexpr int32_t kCheapCost = 32;
 /// The most that one vector of a CPU kernel takes of an operand.
 inline constexpr unsigned kMaxStepBytes = 2 * kLineBytes;
 
-/// Row r starts at `data + r * rowStride`. Along it, `stride` is the size of an
-/// element, or 0 for an input that stretches or one vector of partial results.
+/// A CPU kernel reduces no longer row than this many vectors.
+inline constexpr int64_t kMaxReducedVectors = 1024;
+
+/// Row r of layer l starts at `data + r * rowStride + l * layerStride`. Along
+/// it, `stride` is the size of an element, or 0 for an input that stretches or
+/// an output that the row is reduced into.
 struct Stream {
   char *data;
   int64_t stride;
   int64_t rowStride;
+  int64_t layerStride = 0;
   /// If set, the table by which each row is loaded: see `Window`.
   const char *shuffles = nullptr;
 };
 
 /// `streams` holds the inputs, the outputs, and then for each reduced output
-/// the values to combine it with: the output itself, or one vector of
-/// identities. `length` is at least one vector; the last may overlap the one
-/// before, and no element is combined twice. Bit k of `uncached` has output k,
-/// whose vectors are then aligned, stored past the caches.
+/// with a stride the values to combine it with: the output itself, or one
+/// vector of identities. No count is 0, and `length` is at least `tailLanes`;
+/// the last vector may overlap the one before, and no element is combined
+/// twice. With shuffles, there is one layer of whole vectors. Bit k of
+/// `uncached` has output k, whose vectors are then aligned, stored past the
+/// caches.
+///
+/// A kernel that reduces joins a vector's layers in registers, so neither a
+/// reduced output nor an input that stretches may move between them.
 using CpuFunction = void (*)(const Stream *streams, const int64_t *uniforms,
-                             int64_t rows, int64_t length, int64_t uncached);
+                             int64_t layers, int64_t rows, int64_t length,
+                             int64_t uncached);
 using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,
                                   int64_t thread);
 

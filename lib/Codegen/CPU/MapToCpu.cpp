@@ -8,13 +8,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Kernels.h"
-#include "Shuffles.h"
-#include "Streaming.h"
+#include "Accumulator.h"
+#include "Streams.h"
 #include "cwise/Codegen/Passes.h"
 #include "cwise/Codegen/Target.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::cwise {
@@ -25,393 +24,287 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-/// Several registers hide each other's latency, so a step takes two cache lines
-/// of the widest operand, or one if the body is long enough to do that itself.
-static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
-  constexpr int64_t kMaxRegisters = 4;
-  constexpr int64_t kLongCost = 256;
-  unsigned stored = 1;
-  for (Type type : kernel.getElementTypes())
-    stored = std::max(stored, getStorageBytes(type));
-  unsigned computed = stored;
-  kernel.walk([&](Operation *op) {
-    for (Type type : op->getResultTypes())
-      computed = std::max(computed, getStorageBytes(type));
-  });
-  unsigned bytes = estimateCost(kernel.getBody()) < kLongCost
-                       ? cwrt::kMaxStepBytes
-                       : cwrt::kLineBytes;
-  return std::min<int64_t>(bytes / stored,
-                           kMaxRegisters * target.vectorBytes / computed);
-}
-
-/// Shuffles take a second copy of the loop, since their branches would slow the
-/// usual one. They serve short inner axes that no output is reduced along.
-static bool isWorthShuffles(low::KernelOp kernel, int64_t rank) {
-  constexpr size_t kMaxInputs = 8;
-  size_t inputs = kernel.getInputArguments().size();
-  return rank > 1 && inputs > 1 && inputs <= kMaxInputs &&
-         estimateCost(kernel.getBody()) < cwrt::kCheapCost && !kernel.reduces();
-}
-
 namespace {
-class LoopBuilder {
+
+/// The parameters of a `cwrt::CpuFunction`.
+struct Parameters {
+  Value streams, uniforms, layers, rows, length, uncached;
+};
+
+/// What a nest of loops may take for granted.
+enum class Variant : uint8_t {
+  General,
+  /// No input `isUnusual`.
+  Usual,
+  /// The one reduced output stands still along a row, or it does not.
+  AlongRows,
+  AcrossRows
+};
+
+class NestBuilder {
 public:
-  LoopBuilder(low::KernelOp kernel, low::LaunchOp launch,
-              const CpuTarget &target)
-      : builder(kernel.getLoc(), kernel), kernel(kernel), target(target),
-        rank(std::ssize(launch.getExtents())),
-        lanes(chooseLanes(kernel, target)),
-        pointer(LLVM::LLVMPointerType::get(kernel.getContext())),
-        i64(builder.getI64Type()), types(kernel.getElementTypes()),
-        inputCount(kernel.getInputArguments().size()) {
-    for (unsigned output : llvm::seq(kernel.getYielded().size()))
-      if (kernel.getCombine(output) != low::Combine::None)
-        reduced.push_back(inputCount + output);
-    for (size_t input : llvm::seq(inputCount))
-      shufflers.push_back(isWorthShuffles(kernel, rank)
-                              ? Shuffler::get(target, getStoredType(input))
-                              : std::nullopt);
-    // An input that lacks an axis is small beside the rest, and soon cached.
-    for (OpOperand &input : launch.getInputsMutable())
-      prefetches.push_back(
-          llvm::count_if(launch.getAxesOf(input),
-                         [](int64_t axis) { return axis >= 0; }) == rank);
+  NestBuilder(FlowBuilder &builder, low::KernelOp kernel,
+              const LoopShape &shape, const Parameters &parameters)
+      : builder(builder), kernel(kernel), shape(shape), parameters(parameters),
+        scalar(builder, kernel.getLoc()) {
+    Value list = parameters.streams;
+    size_t next = 0;
+    for (Value input : kernel.getInputArguments())
+      inputs.emplace_back(builder, shape, list, next++, input.getType());
+    for (Value output : kernel.getYielded())
+      outputs.emplace_back(builder, shape, list, next++, output.getType());
+    for (auto [output, value] : llvm::enumerate(kernel.getYielded()))
+      if (kernel.getCombine(output) == low::Combine::None)
+        outputs[output].assumeDense();
+      else
+        reductions.push_back(
+            {output, Accumulator(builder, kernel, output, shape.target),
+             Stream(builder, shape, list, next++, value.getType())});
+    for (unsigned uniform : llvm::seq(kernel.getUniforms()))
+      uniforms.push_back(
+          LLVM::LoadOp::create(builder, builder.getI64Type(),
+                               advance(builder, parameters.uniforms,
+                                       int32_t(uniform * sizeof(int64_t)))));
   }
 
+  /// Builds two variants where the branches between them would slow the loops.
   void build() {
-    func::FuncOp function = emitFunction();
-    auto windows = llvm::map_to_vector(shufflers, [](const auto &shuffler) {
-      return shuffler ? shuffler->getWindow() : cwrt::Window{};
-    });
-    builder.setInsertionPoint(kernel);
-    low::CodeOp::create(
-        builder, kernel.getSymName(),
-        describe(kernel, rank, lanes, /*cooperates=*/false, windows),
-        SymbolRefAttr::get(function), nullptr, nullptr);
+    auto either = [&](Value condition, Variant then, Variant otherwise) {
+      builder.branch(condition, [&](bool holds) {
+        NestBuilder(*this).emitNest(holds ? then : otherwise);
+      });
+    };
+    if (llvm::any_of(shape.inputs, [](const LoopShape::Input &input) {
+          return input.shuffler.has_value();
+        })) {
+      Value isUnusual = inputs.front().isUnusual();
+      for (const InputStream &input : llvm::drop_begin(inputs))
+        isUnusual = arith::OrIOp::create(builder, isUnusual, input.isUnusual());
+      either(isUnusual, Variant::General, Variant::Usual);
+    } else if (shape.hasVariants && reductions.size() == 1) {
+      either(outputs[reductions.front().output].standsStill(),
+             Variant::AlongRows, Variant::AcrossRows);
+    } else {
+      emitNest(Variant::General);
+    }
   }
 
 private:
-  /// What the loops know of a `cwrt::Stream`.
-  struct Stream {
-    /// The operand whose elements it holds.
-    size_t operand;
-    /// 0 if it stands still along the row.
-    Value stride;
-    Value shuffles;
-    /// Room for one vector of copies of an input that stretches.
-    Value copies;
-    /// The start of the current row.
-    Value row;
+  using Values = FlowBuilder::Values;
+
+  struct Reduction {
+    size_t output;
+    Accumulator accumulator;
+    /// What the output is joined to, if it moves along the row.
+    Stream source;
   };
 
-  func::FuncOp emitFunction() {
-    auto function = func::FuncOp::create(
-        builder, (kernel.getSymName() + ".loop").str(),
-        builder.getFunctionType({pointer, pointer, i64, i64, i64}, {}));
-    function.setPrivate();
-    function->setAttr(kWidenedAttr, builder.getUnitAttr());
-    builder.setInsertionPointToStart(function.addEntryBlock());
-    Value list = function.getArgument(0);
-
-    for (size_t operand : llvm::seq(types.size()))
-      addStream(list, operand);
-    for (size_t operand : reduced)
-      addStream(list, operand);
-    for (unsigned uniform : llvm::seq(kernel.getUniforms()))
-      uniforms.push_back(
-          load(function.getArgument(1), uniform * sizeof(int64_t), i64));
-    uncached = function.getArgument(4);
-
-    Value last = arith::SubIOp::create(builder, function.getArgument(3),
-                                       constant(lanes));
-    Value vectors = arith::DivUIOp::create(
-        builder, arith::AddIOp::create(builder, last, constant(2 * lanes - 1)),
-        constant(lanes));
-    auto emitRows = [&](bool withShuffles) {
-      shuffles = withShuffles;
-      loop(function.getArgument(2), {}, [&](Value row, ValueRange) {
-        for (size_t stream : llvm::seq(streams.size()))
-          startRow(list, stream, row);
-        emitRow(vectors, last);
-        return SmallVector<Value>();
+  void emitNest(Variant chosen) {
+    variant = chosen;
+    if (variant == Variant::Usual)
+      for (InputStream &input : inputs)
+        input.assumeUsual();
+    auto emitRows = [&](Value layer) {
+      builder.repeat(parameters.rows, [&](Value row) {
+        for (InputStream &input : inputs)
+          input.startRow(layer, row);
+        for (Stream &output : outputs)
+          output.startRow(layer, row);
+        for (Reduction &reduction : reductions)
+          reduction.source.startRow(layer, row);
+        emitRow();
       });
     };
-    Value tables;
-    for (const Stream &stream : streams)
-      if (stream.shuffles)
-        tables = tables
-                     ? arith::OrIOp::create(builder, tables, hasTable(stream))
-                     : hasTable(stream);
-    if (tables)
-      branch(tables, emitRows);
+    if (shape.rank > 2 && reductions.empty())
+      builder.repeat(parameters.layers, emitRows);
     else
-      emitRows(false);
-    func::ReturnOp::create(builder);
-    return function;
-  }
-
-  VectorType getStoredType(size_t operand) const {
-    return VectorType::get(lanes, getStorageType(types[operand]));
-  }
-  Value constant(int64_t value) {
-    return arith::ConstantIntOp::create(builder, value, 64);
-  }
-  Value load(Value base, size_t offset, Type type) {
-    return LLVM::LoadOp::create(
-        builder, type, advance(builder, base, constant(int64_t(offset))));
-  }
-  Value loadField(Value list, size_t stream, size_t field, Type type) {
-    return load(list, stream * sizeof(cwrt::Stream) + field, type);
-  }
-  Value isZero(Value word) {
-    return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, word,
-                                 constant(0));
-  }
-  Value hasTable(const Stream &stream) {
-    return LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ne,
-                                stream.shuffles,
-                                LLVM::ZeroOp::create(builder, pointer));
-  }
-  /// An `scf.if`, each side of which is `emit` of the condition's value there.
-  void branch(Value condition, function_ref<void(bool)> emit) {
-    auto side = [&](bool holds) {
-      return [&, holds](OpBuilder &, Location) {
-        emit(holds);
-        scf::YieldOp::create(builder);
-      };
-    };
-    scf::IfOp::create(builder, condition, side(true), side(false));
-  }
-  /// An `scf.if` of one value.
-  Value choose(Value condition, function_ref<Value()> then,
-               function_ref<Value()> otherwise) {
-    auto yielding = [&](function_ref<Value()> emit) {
-      return [&, emit](OpBuilder &, Location) {
-        scf::YieldOp::create(builder, emit());
-      };
-    };
-    return scf::IfOp::create(builder, condition, yielding(then),
-                             yielding(otherwise))
-        .getResult(0);
-  }
-
-  ValueRange loop(Value count, ValueRange initial,
-                  function_ref<SmallVector<Value>(Value, ValueRange)> body) {
-    Value zero = constant(0);
-    return scf::ForOp::create(
-               builder, zero, count, constant(1), initial,
-               [&](OpBuilder &, Location, Value index, ValueRange carried) {
-                 scf::YieldOp::create(builder, body(index, carried));
-               })
-        .getResults();
-  }
-
-  void addStream(Value list, size_t operand) {
-    size_t index = streams.size();
-    Stream &stream = streams.emplace_back();
-    stream.operand = operand;
-    stream.stride =
-        operand < inputCount || llvm::is_contained(reduced, operand)
-            ? loadField(list, index, offsetof(cwrt::Stream, stride), i64)
-            : constant(getStorageBytes(types[operand]));
-    if (operand >= inputCount)
-      return;
-    stream.copies =
-        LLVM::AllocaOp::create(builder, pointer, getStoredType(operand),
-                               constant(1), cwrt::kLineBytes);
-    if (shufflers[operand])
-      stream.shuffles =
-          loadField(list, index, offsetof(cwrt::Stream, shuffles), pointer);
-  }
-
-  /// Copying a stretched element here spares the inner loop a branch.
-  void startRow(Value list, size_t index, Value row) {
-    Stream &stream = streams[index];
-    Value stride =
-        loadField(list, index, offsetof(cwrt::Stream, rowStride), i64);
-    Value start = advance(
-        builder, loadField(list, index, offsetof(cwrt::Stream, data), pointer),
-        arith::MulIOp::create(builder, row, stride).getResult());
-    auto copy = [&] {
-      VectorType type = getStoredType(stream.operand);
-      Value element = load(start, 0, type.getElementType());
-      store(vector::BroadcastOp::create(builder, type, element), stream.copies);
-      return stream.copies;
-    };
-    stream.row = stream.copies ? choose(isZero(stream.stride), copy,
-                                        [&] { return start; })
-                               : start;
-  }
-
-  Value locate(const Stream &stream, Value element) {
-    return advance(
-        builder, stream.row,
-        arith::MulIOp::create(builder, element, stream.stride).getResult());
-  }
-  Value loadStored(Value address, size_t operand) {
-    return LLVM::LoadOp::create(builder, getStoredType(operand), address,
-                                /*alignment=*/1);
-  }
-  void store(Value vector, Value address) {
-    LLVM::StoreOp::create(builder, vector, address, /*alignment=*/1);
-  }
-
-  Value loadInput(size_t input, Value vector, Value element) {
-    const Stream &stream = streams[input];
-    auto inOrder = [&] {
-      Value address = locate(stream, element);
-      if (prefetches[input])
-        prefetch(address, input);
-      return loadStored(address, input);
-    };
-    const std::optional<Shuffler> &shuffler = shufflers[input];
-    if (!shuffles || !shuffler)
-      return inOrder();
-    auto byTable = [&] {
-      return shuffler->load(builder, stream.row, stream.shuffles, vector);
-    };
-    return choose(hasTable(stream), byTable, inOrder);
-  }
-
-  void prefetch(Value address, size_t operand) {
-    prefetchAhead(builder, target, address, getStoredType(operand),
-                  llvm::count(prefetches, true));
-  }
-
-  void storeOutput(Value stored, size_t stream, Value element) {
-    Value address = locate(streams[stream], element);
-    ArithEmitter scalar(builder, kernel.getLoc());
-    Expr isUncached =
-        (scalar.wrap(uncached) & double(1ULL << (stream - inputCount))) != 0;
-    branch(isUncached.getValue(), [&](bool nontemporal) {
-      // A cached store reads its line first. Partial results are near already.
-      if (!nontemporal && !llvm::is_contained(reduced, stream))
-        prefetch(address, stream);
-      storeInOrder(builder, target, stored, address, nontemporal);
-    });
-  }
-
-  /// Joins a vector to a stored partial result, and returns the new one.
-  Value join(size_t stream, Value partial, Value vector) {
-    Location loc = kernel.getLoc();
-    Type type = types[stream];
-    ArithEmitter arith(builder, loc, vector.getType());
-    Expr joined =
-        combine(kernel.getCombine(stream - inputCount),
-                arith.wrap(fromStorage(builder, loc, partial, type), type),
-                arith.wrap(vector, type));
-    return toStorage(builder, loc, joined.getValue());
-  }
-
-  /// `joined`, but `partial` in the first `repeated` lanes, which it has
-  /// already counted.
-  Value skipRepeated(Value repeated, Value partial, Value joined) {
-    auto merge = [&]() -> Value {
-      auto type = cast<VectorType>(joined.getType());
-      IntegerType number =
-          builder.getIntegerType(type.getElementTypeBitWidth());
-      auto numbers = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-        return APInt(number.getWidth(), lane);
-      });
-      Value lane = arith::ConstantOp::create(
-          builder, DenseElementsAttr::get(type.clone(number), numbers));
-      Value first = vector::BroadcastOp::create(
-          builder, lane.getType(),
-          builder.createOrFold<arith::TruncIOp>(number, repeated));
-      Value isNew = arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
-                                          lane, first);
-      return arith::SelectOp::create(builder, isNew, joined, partial);
-    };
-    Value isAllNew = LLVM::ExpectOp::create(
-        builder, isZero(repeated), arith::ConstantIntOp::create(builder, 1, 1));
-    return choose(isAllNew, [&] { return joined; }, merge);
+      emitRows(nullptr);
   }
 
   /// A result that is reduced along the row stays in registers until its end,
   /// since a trip through memory at every step would set the loop's pace.
-  void emitRow(Value vectors, Value lastElement) {
-    SmallVector<Value> initial;
-    for (const Stream &partial : llvm::drop_begin(streams, types.size()))
-      initial.push_back(loadStored(partial.row, partial.operand));
-    ValueRange last =
-        loop(vectors, initial, [&](Value vector, ValueRange running) {
-          Value element = arith::MinUIOp::create(
-              builder, arith::MulIOp::create(builder, vector, constant(lanes)),
-              lastElement);
-          return emitVector(vector, element, running);
-        });
-    for (auto [stream, running] : llvm::zip_equal(reduced, last))
-      scf::IfOp::create(builder, isZero(streams[stream].stride),
-                        [&](OpBuilder &, Location) {
-                          store(running, streams[stream].row);
-                          scf::YieldOp::create(builder);
-                        });
+  void emitRow() {
+    Expr length = scalar.wrap(parameters.length).asUnsigned();
+    Values running = shape.tailLanes < shape.lanes
+                         ? emitStepsAndTail(length)
+                         : emitCover(shape.lanes, length.like(0), length,
+                                     start(shape.lanes));
+    if (variant == Variant::AcrossRows)
+      return;
+    for (auto [reduction, value] : llvm::zip_equal(reductions, running)) {
+      const Stream &output = outputs[reduction.output];
+      builder.onlyIf(output.standsStill(), [&] {
+        output.storeElement(reduction.accumulator.total(value));
+      });
+    }
   }
 
-  /// Returns the next values of the `running` partial results.
-  SmallVector<Value> emitVector(Value vector, Value element,
-                                ValueRange running) {
-    Location loc = kernel.getLoc();
-    SmallVector<Value> inputs;
-    for (size_t input : llvm::seq(inputCount))
-      inputs.push_back(fromStorage(
-          builder, loc, loadInput(input, vector, element), types[input]));
+  Values start(int64_t lanes) const {
+    Values identities;
+    for (const Reduction &reduction : reductions)
+      identities.push_back(reduction.accumulator.start(lanes));
+    return identities;
+  }
 
-    SmallVector<Value> outputs =
-        widen(builder, kernel, lanes, inputs, uniforms);
-    SmallVector<Value> next;
-    for (auto [output, result] : llvm::enumerate(outputs)) {
-      size_t stream = inputCount + output;
-      if (!llvm::is_contained(reduced, stream)) {
-        storeOutput(toStorage(builder, loc, result), stream, element);
-        continue;
-      }
-      size_t which = next.size();
-      const Stream &source = streams[types.size() + which];
-      Value repeated = arith::SubIOp::create(
-          builder, arith::MulIOp::create(builder, vector, constant(lanes)),
-          element);
-      auto inRegisters = [&] {
-        return skipRepeated(repeated, running[which],
-                            join(stream, running[which], result));
-      };
-      auto inMemory = [&] {
-        Value partial = loadStored(locate(source, element), stream);
-        // A source that stands still holds identities, which have counted
-        // nothing.
-        Value counted = arith::SelectOp::create(builder, isZero(source.stride),
-                                                constant(0), repeated);
-        storeOutput(
-            skipRepeated(counted, partial, join(stream, partial, result)),
-            stream, element);
-        return running[which];
-      };
-      next.push_back(
-          choose(isZero(streams[stream].stride), inRegisters, inMemory));
-    }
+  Values emitStepsAndTail(Expr length) {
+    auto width = double(shape.lanes);
+    Expr steps = length / width;
+    auto emitSteps = [&] {
+      Values wide = emitLoop(steps, start(shape.lanes), [&](Expr index) {
+        return Step{shape.lanes, index.getValue(), (index * width).getValue()};
+      });
+      for (auto [reduction, value] : llvm::zip_equal(reductions, wide))
+        value = reduction.accumulator.shorten(value, shape.tailLanes);
+      return wide;
+    };
+    Values running = builder.updateIf((steps != 0).getValue(),
+                                      start(shape.tailLanes), emitSteps);
+    Expr done = steps * width;
+    return builder.updateIf((done != length).getValue(), running, [&] {
+      return emitCover(shape.tailLanes, done, length, running);
+    });
+  }
+
+  /// The steps from `first` to `end`. The last may overlap the one before.
+  Values emitCover(int64_t lanes, Expr first, Expr end, ValueRange running) {
+    auto width = double(lanes);
+    return emitLoop((end - first + (width - 1)) / width, running,
+                    [&](Expr index) {
+                      Expr next = first + index * width;
+                      Expr element = min(next, end - width);
+                      return Step{lanes, index.getValue(), element.getValue(),
+                                  (next - element).getValue()};
+                    });
+  }
+
+  Values emitLoop(Expr count, ValueRange initial,
+                  function_ref<Step(Expr)> makeStep) {
+    auto body = [&](Value index, ValueRange running) {
+      return emitStep(makeStep(scalar.wrap(index).asUnsigned()), running);
+    };
+    auto isSettled = [&](ValueRange running) {
+      return outputs.size() == 1 && reductions.size() == 1
+                 ? reductions.front().accumulator.isSettled(running.front())
+                 : nullptr;
+    };
+    return builder.repeat(count.getValue(), initial, body, isSettled);
+  }
+
+  /// Returns the next `running` values.
+  Values emitStep(const Step &step, ValueRange running) {
+    auto inLayer = [&](Value layer, ValueRange before) {
+      Step layered = step;
+      layered.layer = layer;
+      return emitBody(layered, before);
+    };
+    bool joinsLayers =
+        shape.rank > 1 && !reductions.empty() && variant != Variant::AlongRows;
+    Values next = joinsLayers
+                      ? builder.repeat(parameters.layers, running, inLayer)
+                      : emitBody(step, running);
+    for (auto [reduction, before, after] :
+         llvm::zip_equal(reductions, running, next))
+      after = endStep(reduction, step, before, after);
     return next;
   }
 
-  ImplicitLocOpBuilder builder;
+  /// Stores the plain outputs, and returns `running` with the others added.
+  Values emitBody(const Step &step, ValueRange running) {
+    Location loc = kernel.getLoc();
+    Values loaded;
+    for (auto [input, argument] :
+         llvm::zip_equal(inputs, kernel.getInputArguments()))
+      loaded.push_back(
+          fromStorage(builder, loc, input.load(step), argument.getType()));
+
+    Values results = widen(builder, kernel, step.lanes, loaded, uniforms);
+    for (auto [output, result] : llvm::enumerate(results))
+      if (kernel.getCombine(output) == low::Combine::None)
+        store(output, step, toStorage(builder, loc, result));
+    Values next;
+    for (auto [reduction, value] : llvm::zip_equal(reductions, running))
+      next.push_back(
+          reduction.accumulator.add(value, results[reduction.output]));
+    return next;
+  }
+
+  void store(size_t output, const Step &step, Value vector) {
+    Expr isUncached =
+        (scalar.wrap(parameters.uncached) & double(1ULL << output)) != 0;
+    builder.branch(isUncached.getValue(), [&](bool holds) {
+      // A cached store reads its line first.
+      if (!holds)
+        outputs[output].prefetch(step);
+      outputs[output].store(step, vector, holds);
+    });
+  }
+
+  /// The running value after a step. If the output moves along the row, that is
+  /// stored and starts afresh.
+  Value endStep(const Reduction &reduction, const Step &step, Value before,
+                Value after) {
+    const Accumulator &accumulator = reduction.accumulator;
+    auto alongRow = [&] {
+      return accumulator.skipRepeated(step.repeated, before, after);
+    };
+    auto acrossRows = [&] {
+      Value partial = reduction.source.load(step);
+      // A source that stands still holds identities, which have counted
+      // nothing.
+      Value counted = step.repeated;
+      if (counted)
+        counted =
+            arith::SelectOp::create(builder, reduction.source.standsStill(),
+                                    builder.constant(0), counted);
+      Value joined = accumulator.skipRepeated(
+          counted, partial, accumulator.joinInto(partial, after));
+      outputs[reduction.output].store(step, joined, /*isUncached=*/false);
+      return accumulator.start(step.lanes);
+    };
+    if (variant == Variant::General)
+      return builder.choose(outputs[reduction.output].standsStill(), alongRow,
+                            acrossRows);
+    return variant == Variant::AlongRows ? alongRow() : acrossRows();
+  }
+
+  FlowBuilder &builder;
   low::KernelOp kernel;
-  const CpuTarget &target;
-  int64_t rank;
-  int64_t lanes;
-  Type pointer;
-  Type i64;
-  SmallVector<Type> types;
-  size_t inputCount;
-  /// The outputs that have a combiner, by their places among the operands.
-  SmallVector<size_t> reduced;
-  SmallVector<std::optional<Shuffler>> shufflers;
-  SmallVector<bool> prefetches;
-  SmallVector<Stream> streams;
-  SmallVector<Value> uniforms;
-  Value uncached;
-  /// Whether the loop being built is the one that shuffles.
-  bool shuffles = false;
+  const LoopShape &shape;
+  Parameters parameters;
+  ArithEmitter scalar;
+  std::vector<InputStream> inputs;
+  std::vector<Stream> outputs;
+  std::vector<Reduction> reductions;
+  Values uniforms;
+  Variant variant = Variant::General;
 };
+
+void mapKernel(low::KernelOp kernel, const LoopShape &shape) {
+  FlowBuilder builder(kernel.getLoc(), kernel);
+  Type pointer = LLVM::LLVMPointerType::get(kernel.getContext());
+  Type word = builder.getI64Type();
+  auto function = func::FuncOp::create(
+      builder, (kernel.getSymName() + ".loop").str(),
+      builder.getFunctionType({pointer, pointer, word, word, word, word}, {}));
+  function.setPrivate();
+  function->setAttr(kWidenedAttr, builder.getUnitAttr());
+
+  auto windows = llvm::map_to_vector(shape.inputs, [](const auto &input) {
+    return input.shuffler ? input.shuffler->getWindow() : cwrt::Window{};
+  });
+  low::CodeOp::create(builder, kernel.getSymName(),
+                      describe(kernel, shape.rank,
+                               {shape.lanes, shape.tailLanes},
+                               /*cooperates=*/false, windows),
+                      SymbolRefAttr::get(function), nullptr, nullptr);
+
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  ValueRange all = function.getArguments();
+  NestBuilder(builder, kernel, shape,
+              {all[0], all[1], all[2], all[3], all[4], all[5]})
+      .build();
+  func::ReturnOp::create(builder);
+}
 
 struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
   using Base::Base;
@@ -422,7 +315,7 @@ struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
       return signalPassFailure();
     replaceKernels(getOperation(),
                    [&](low::KernelOp kernel, low::LaunchOp launch) {
-                     LoopBuilder(kernel, launch, *target).build();
+                     mapKernel(kernel, LoopShape(kernel, launch, *target));
                    });
   }
 };

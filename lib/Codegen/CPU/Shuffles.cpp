@@ -2,7 +2,7 @@
 
 #include "Shuffles.h"
 #include "../Kernels.h"
-#include "Streaming.h"
+#include "FlowBuilder.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -10,6 +10,10 @@ using namespace mlir;
 using namespace mlir::cwise;
 
 static constexpr cwrt::Window kAvx2Window{32, 4};
+
+static int64_t countBytes(VectorType type) {
+  return type.getNumElements() * type.getElementTypeBitWidth() / 8;
+}
 
 std::optional<Shuffler> Shuffler::get(const CpuTarget &target,
                                       VectorType type) {

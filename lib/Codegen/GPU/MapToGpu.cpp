@@ -402,7 +402,7 @@ static void compile(low::KernelOp kernel, int64_t rank,
   for (Type type : kernel.getElementTypes())
     widest = std::max(widest, getStorageBytes(type));
   SmallVector<int32_t> header =
-      describe(kernel, rank, kWideBytes / widest, false);
+      describe(kernel, rank, {kWideBytes / widest}, false);
 
   auto builder = OpBuilder::atBlockEnd(module.getBody());
   bool cooperates = false;
@@ -423,7 +423,7 @@ static void compile(low::KernelOp kernel, int64_t rank,
 
   builder.setInsertionPoint(module);
   low::CodeOp::create(builder, kernel.getLoc(), kernel.getSymName(),
-                      describe(kernel, rank, kWideBytes / widest, cooperates),
+                      describe(kernel, rank, {kWideBytes / widest}, cooperates),
                       narrow, wide, finisher);
 }
 

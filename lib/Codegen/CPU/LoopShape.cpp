@@ -1,0 +1,73 @@
+//===- LoopShape.cpp - The choices behind a kernel's loops ----------------===//
+
+#include "LoopShape.h"
+#include "../Kernels.h"
+
+using namespace mlir;
+using namespace mlir::cwise;
+
+static unsigned getWidestStored(low::KernelOp kernel) {
+  unsigned bytes = 1;
+  for (Type type : kernel.getElementTypes())
+    bytes = std::max(bytes, getStorageBytes(type));
+  return bytes;
+}
+
+/// The lanes that one register holds of the widest value.
+static int64_t countRegisterLanes(low::KernelOp kernel,
+                                  const CpuTarget &target) {
+  unsigned bytes = getWidestStored(kernel);
+  kernel.walk([&](Operation *op) {
+    for (Type type : op->getResultTypes())
+      bytes = std::max(bytes, getStorageBytes(type));
+  });
+  return target.vectorBytes / bytes;
+}
+
+/// Several registers hide each other's latency, so a step takes two cache lines
+/// of the widest operand, or one if the body is long enough to do that itself.
+static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
+  constexpr int64_t kMaxRegisters = 4;
+  constexpr int64_t kLongCost = 256;
+  unsigned bytes = estimateCost(kernel.getBody()) < kLongCost
+                       ? cwrt::kMaxStepBytes
+                       : cwrt::kLineBytes;
+  return std::min<int64_t>(bytes / getWidestStored(kernel),
+                           kMaxRegisters * countRegisterLanes(kernel, target));
+}
+
+/// The processor's own prefetcher stops at each page, and a long body leaves it
+/// no room to start the next loads early.
+static int64_t choosePrefetchBytes(const CpuTarget &target, int64_t inputs) {
+  if (inputs <= 1)
+    return 2048;
+  // Further ahead, several inputs get in each other's way.
+  return StringRef(target.cpu).starts_with("znver") ? 640 : 1024;
+}
+
+LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
+                     const CpuTarget &target)
+    : target(target), rank(std::ssize(launch.getExtents())),
+      hasVariants(rank > 1 &&
+                  estimateCost(kernel.getBody()) < cwrt::kCheapCost),
+      lanes(chooseLanes(kernel, target)),
+      tailLanes(hasVariants
+                    ? std::min(lanes, countRegisterLanes(kernel, target))
+                    : lanes) {
+  // Shuffles serve short inner axes that no output is reduced along.
+  constexpr size_t kMaxShuffledInputs = 8;
+  size_t count = kernel.getInputArguments().size();
+  bool shuffles = hasVariants && !kernel.reduces() && count > 1 &&
+                  count <= kMaxShuffledInputs;
+  for (auto [input, argument] :
+       llvm::zip_equal(launch.getInputsMutable(), kernel.getInputArguments())) {
+    auto type = VectorType::get(lanes, getStorageType(argument.getType()));
+    auto axes = launch.getAxesOf(input);
+    inputs.push_back(
+        {shuffles ? Shuffler::get(target, type) : std::nullopt,
+         !llvm::is_contained(axes, rank - 1),
+         llvm::count_if(axes, [](int64_t axis) { return axis >= 0; }) == rank});
+  }
+  prefetchBytes = choosePrefetchBytes(
+      target, llvm::count_if(inputs, std::mem_fn(&Input::isPrefetched)));
+}

@@ -1,0 +1,159 @@
+//===- Streams.cpp - A kernel's loads and stores --------------------------===//
+
+#include "Streams.h"
+#include "../Kernels.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace mlir;
+using namespace mlir::cwise;
+
+/// No `steps` are none.
+static Value move(FlowBuilder &builder, Value address, Value steps,
+                  Value stride) {
+  if (!steps)
+    return address;
+  return advance(builder, address,
+                 arith::MulIOp::create(builder, steps, stride).getResult());
+}
+
+Stream::Stream(FlowBuilder &builder, const LoopShape &shape, Value list,
+               size_t index, Type element)
+    : builder(builder), shape(shape), stored(getStorageType(element)),
+      fields(advance(builder, list, int32_t(index * sizeof(cwrt::Stream)))) {
+  Type word = builder.getI64Type();
+  data = loadField(offsetof(cwrt::Stream, data), list.getType());
+  stride = loadField(offsetof(cwrt::Stream, stride), word);
+  rowStride = loadField(offsetof(cwrt::Stream, rowStride), word);
+  layerStride = loadField(offsetof(cwrt::Stream, layerStride), word);
+}
+
+Value Stream::loadField(size_t offset, Type type) const {
+  return LLVM::LoadOp::create(builder, type,
+                              advance(builder, fields, int32_t(offset)));
+}
+
+void Stream::assumeDense() {
+  stride = builder.constant(getStorageBytes(stored));
+}
+
+void Stream::startRow(Value layer, Value row) {
+  start =
+      move(builder, move(builder, data, layer, layerStride), row, rowStride);
+}
+
+Value Stream::locate(const Step &step) const {
+  return move(builder, move(builder, start, step.firstElement, stride),
+              step.layer, layerStride);
+}
+
+Value Stream::load(const Step &step) const {
+  return LLVM::LoadOp::create(builder, VectorType::get(step.lanes, stored),
+                              locate(step), /*alignment=*/1);
+}
+
+/// x86 merges neighbouring stores only while they stay within a line, so they
+/// go from the lowest address up, and LLVM keeps the order of volatile ones
+/// alone. AArch64 has more use for pairs, which volatile stores cannot form.
+void Stream::store(const Step &step, Value vector, bool isUncached) const {
+  Value address = locate(step);
+  int64_t bytes = step.lanes * getStorageBytes(stored);
+  int64_t parts = llvm::Triple(shape.target.triple).isX86()
+                      ? llvm::divideCeilSigned(bytes, shape.target.vectorBytes)
+                      : 1;
+  int64_t lanes = step.lanes / parts;
+  unsigned alignment =
+      isUncached ? std::min<unsigned>(bytes / parts, cwrt::kLineBytes) : 1;
+  for (int64_t part : llvm::seq(parts)) {
+    Value piece = slice(builder, vector, part * lanes, lanes);
+    LLVM::StoreOp::create(
+        builder, piece,
+        advance(builder, address, int32_t(part * bytes / parts)), alignment,
+        /*isVolatile=*/parts > 1, isUncached);
+  }
+}
+
+void Stream::storeElement(Value element) const {
+  LLVM::StoreOp::create(builder, element, start, /*alignment=*/1);
+}
+
+void Stream::prefetch(const Step &step) const {
+  Value address = locate(step);
+  for (int64_t line = 0; line < step.lanes * getStorageBytes(stored);
+       line += cwrt::kLineBytes)
+    LLVM::Prefetch::create(
+        builder, advance(builder, address, int32_t(shape.prefetchBytes + line)),
+        /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
+InputStream::InputStream(FlowBuilder &builder, const LoopShape &shape,
+                         Value list, size_t index, Type element)
+    : Stream(builder, shape, list, index, element),
+      choices(shape.inputs[index]),
+      table(choices.shuffler
+                ? loadField(offsetof(cwrt::Stream, shuffles), list.getType())
+                : nullptr) {}
+
+Value InputStream::hasTable() const {
+  return LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ne, table,
+                              LLVM::ZeroOp::create(builder, table.getType()));
+}
+
+Value InputStream::isUnusual() const {
+  ArithEmitter arith(builder, builder.getLoc());
+  Expr step = arith.wrap(stride);
+  Expr surprises = choices.isColumn ? step != 0 : step == 0;
+  return (table ? surprises | arith.wrap(hasTable()) : surprises).getValue();
+}
+
+void InputStream::assumeUsual() {
+  isUsual = true;
+  table = nullptr;
+  assumeDense();
+}
+
+Value InputStream::splat() const {
+  return vector::BroadcastOp::create(
+      builder, VectorType::get(shape.lanes, stored),
+      LLVM::LoadOp::create(builder, stored, start));
+}
+
+void InputStream::startRow(Value layer, Value row) {
+  Stream::startRow(layer, row);
+  if (isUsual) {
+    column = choices.isColumn ? splat() : nullptr;
+    return;
+  }
+  // Copying a stretched element here spares the inner loop a branch.
+  auto copy = [&] {
+    Value vector = splat();
+    auto entry = OpBuilder::atBlockBegin(
+        &data.getParentRegion()->getParentOfType<func::FuncOp>().front());
+    Location loc = builder.getLoc();
+    Value copies = LLVM::AllocaOp::create(
+        entry, loc, start.getType(), vector.getType(),
+        arith::ConstantIntOp::create(entry, loc, 1, 64), cwrt::kLineBytes);
+    LLVM::StoreOp::create(builder, vector, copies);
+    return copies;
+  };
+  start = builder.choose(standsStill(), copy, [&] { return start; });
+}
+
+Value InputStream::load(const Step &step) const {
+  if (column)
+    return slice(builder, column, 0, step.lanes);
+  auto inOrder = [&] {
+    if (choices.isPrefetched)
+      prefetch(step);
+    return Stream::load(step);
+  };
+  // A row with a table has no tail.
+  if (!table || !choices.shuffler || step.lanes < shape.lanes)
+    return inOrder();
+  const Shuffler &shuffler = *choices.shuffler;
+  auto byTable = [&] {
+    return shuffler.load(builder, start, table, step.index);
+  };
+  return builder.choose(hasTable(), byTable, inOrder);
+}
