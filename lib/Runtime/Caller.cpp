@@ -82,7 +82,6 @@ void Caller::run(int64_t planes, int64_t rows, int64_t length) {
     return call(planes, rows, length);
   startAfresh();
   for (int64_t plane = 0; plane < planes; ++plane) {
-    advance(&Stream::layerStride, plane > 0 ? 1 : 0);
     forEachReduced([&](const Operand &output, Stream &stream, Stream &source) {
       if (stream.stride == 0 || stream.rowStride != 0 || rows == 1)
         return;
@@ -90,18 +89,23 @@ void Caller::run(int64_t planes, int64_t rows, int64_t length) {
       source = stream;
     });
     call(1, rows, length);
+    advance(&Stream::layerStride, 1);
   }
-  advance(&Stream::layerStride, 1 - planes);
+  advance(&Stream::layerStride, -planes);
 }
 
 void Caller::runInLayers(int64_t planes, int64_t rows, int64_t length) {
   for (Stream &stream : streams)
     std::swap(stream.rowStride, stream.layerStride);
-  // Small planes are near in memory, so they take one call.
-  int64_t groups = planes > 1 ? 0 : std::max<int64_t>(rows / kLayers - 1, 0);
-  int64_t first = rows - groups * kLayers;
   startAfresh();
-  call(first, planes, length);
+  call(rows, planes, length);
+}
+
+void Caller::runInGroups(int64_t rows, int64_t length) {
+  // The first group takes the rows that are left over, too.
+  int64_t groups = std::max<int64_t>(rows / kLayers - 1, 0);
+  int64_t first = rows - groups * kLayers;
+  runInLayers(1, first, length);
   if (groups == 0)
     return;
   advance(&Stream::layerStride, first);

@@ -28,9 +28,11 @@ public:
   ~Caller();
 
   void run(int64_t planes, int64_t rows, int64_t length);
-  /// Likewise, but joins rows in registers: see `Walk::canLayerRows`. It leaves
-  /// the streams changed.
+  /// Likewise, but joins all rows in registers: see `Walk::canLayerRows`. It
+  /// leaves the streams changed.
   void runInLayers(int64_t planes, int64_t rows, int64_t length);
+  /// Likewise for one plane, `kLayers` rows at a time.
+  void runInGroups(int64_t rows, int64_t length);
   /// Moves each stream on by `count` of one of its strides.
   void advance(int64_t Stream::*stride, int64_t count);
 

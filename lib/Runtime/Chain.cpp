@@ -115,10 +115,13 @@ void Chain::run() {
     rowBytes = std::max(rowBytes, countRowBytes(plan));
   auto blockRows = int64_t(kBlockBytes / rowBytes);
   int64_t rows = countRows(waiting.front());
-  parallelFor(ceilDiv(rows, blockRows), [&](int64_t block) {
+  int64_t blocks = std::max<int64_t>(rows / blockRows, 1);
+  parallelFor(blocks, [&](int64_t block) {
     int64_t first = block * blockRows;
+    // A short block of its own would be tiled, and so summed, in another way.
+    int64_t count = block == blocks - 1 ? rows - first : blockRows;
     for (const Plan &whole : waiting) {
-      Plan part = whole.takeRows(first, std::min(blockRows, rows - first));
+      Plan part = whole.takeRows(first, count);
       launchOnCpu(part);
     }
   });

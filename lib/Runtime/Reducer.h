@@ -1,9 +1,9 @@
 //===- Reducer.h - Joining a kernel's partial results -----------*- C++ -*-===//
 //
-// A kernel combines at most `kMaxTerms` terms in each lane, and a tile's
-// partial results are folded as a tree. From there on a float sum is kept in
-// about twice its precision, so that its error does not grow with the number of
-// elements.
+// For a float sum, a kernel adds about `kMaxTerms` terms at most in each lane,
+// and a tile's partial results are folded as a tree. From there on the sum is
+// kept in about twice its precision, so that its error does not grow with the
+// number of elements.
 //
 //===----------------------------------------------------------------------===//
 

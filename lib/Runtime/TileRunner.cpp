@@ -57,10 +57,13 @@ TileRunner::TileRunner(Plan &plan, const Tiling &tiling, bool isUncached)
 }
 
 void TileRunner::call(int64_t planes, int64_t rows, int64_t length) {
-  if (tiling.layersRows)
+  // By the tiling and not the tile, so that all sums are made in one order.
+  if (!tiling.layersRows)
+    caller.run(planes, rows, length);
+  else if (tiling.byRows && tiling.rank > 2)
     caller.runInLayers(planes, rows, length);
   else
-    caller.run(planes, rows, length);
+    caller.runInGroups(rows, length);
 }
 
 static char *stage(TileRunner::Cursor &cursor, Box box) {
@@ -94,11 +97,13 @@ public:
         (ceilDiv(tile[0] * cursor.bytes, kLineBytes) | 1) * kLineBytes;
     // Planes come before rows, as they do in a block that was turned over.
     box = {tile[0], planes, rows};
-    ownStrides = {own.stride, planes > 1 ? own.layerStride : own.rowStride,
-                  own.rowStride};
+    ownStrides = {own.stride, own.layerStride, own.rowStride};
     strides = {cursor.bytes, pitch, planes * pitch};
-    if (ownStrides[2] == planes * ownStrides[1])
+    // As one axis, they make records that are quick to transpose.
+    if (planes == 1 || own.rowStride == planes * own.layerStride) {
       box = {tile[0], planes * rows, 1};
+      ownStrides[1] = planes == 1 ? own.rowStride : own.layerStride;
+    }
     stream = {cursor.scratch, cursor.bytes, rows > 1 ? strides[2] : 0,
               planes > 1 ? pitch : 0};
   }

@@ -154,11 +154,12 @@ Tiling::Tiling(Plan &plan, int laneAxis)
     : uncachedShare(chooseUncachedShare(plan)),
       overlapsEnds(!plan.isInPlace()) {
   Walk walk(plan);
-  if (laneAxis == 0)
-    pattern = choosePattern(plan, walk, uncachedShare > 0);
-  if (laneAxis != 0)
+  if (laneAxis != 0) {
     tileBlocks(plan, walk, laneAxis);
-  else if (pattern)
+    return;
+  }
+  pattern = choosePattern(plan, walk, uncachedShare > 0);
+  if (pattern)
     tilePeriods(plan, *pattern, walk);
   else if (paysToStageRows(plan, walk))
     tileStagedRows(plan);
@@ -192,8 +193,11 @@ void Tiling::tilePeriods(const Plan &plan, const Pattern &periodic,
 }
 
 /// Each staged row may be padded by up to two lines.
-static int64_t countStagedElements(Box tile) {
-  return (tile[0] + 2 * int64_t(kLineBytes)) * countElements(tile.subspan(1));
+static int64_t countStagedElements(const Plan &plan, Box tile) {
+  int64_t narrowest =
+      std::ranges::min_element(plan.operands, {}, &Operand::bytes)->bytes;
+  return (tile[0] + 2 * int64_t(kLineBytes) / narrowest) *
+         countElements(tile.subspan(1));
 }
 
 void Tiling::tileStagedRows(const Plan &plan) {
@@ -209,7 +213,7 @@ void Tiling::tileStagedRows(const Plan &plan) {
   extents[0] = std::min(plan.extents[0],
                         roundUp(ceilDiv(kStagedTileBytes, bytes * extents[1]),
                                 plan.header.lanes));
-  scratchElements = countStagedElements(getBox());
+  scratchElements = countStagedElements(plan, getBox());
 }
 
 void Tiling::tileBlocks(const Plan &plan, const Walk &walk, int laneAxis) {
@@ -225,7 +229,7 @@ void Tiling::tileBlocks(const Plan &plan, const Walk &walk, int laneAxis) {
   int64_t blocks =
       std::min(ceilDiv(kBlockTileBytes, int64_t(staged)), kFlatElements);
   extents[0] = findEvenTile(extents[0], roundUp(blocks, lanes), lanes);
-  scratchElements = countStagedElements(getBox());
+  scratchElements = countStagedElements(plan, getBox());
 }
 
 /// Widens a tile to about so many elements of whole planes.
@@ -283,7 +287,7 @@ void Tiling::tileAcrossRows(const Plan &plan, const Walk &walk) {
   int64_t lanes = plan.header.lanes;
   int64_t length = plan.extents[0];
   byRows = true;
-  rank = std::min(plan.rank, 2);
+  rank = 2;
   reducesInPlace = walk.joinsFewRows;
   layersRows = walk.canLayerRows;
   // Whole rows are read in order. Shorter parts of them can be shared out.
@@ -294,7 +298,7 @@ void Tiling::tileAcrossRows(const Plan &plan, const Walk &walk) {
   int64_t rows = walk.keepsPlane ? std::clamp(kFlatElements / extents[0],
                                               int64_t(1), kMaxTerms)
                                  : countJoinedRows(layersRows);
-  extents[1] = rank == 1 ? 1 : std::min(plan.extents[1], rows);
+  extents[1] = std::min(plan.extents[1], rows);
   scratchElements =
       std::max(extents[1] * (walk.keepsPlane ? extents[0] : lanes), extents[0]);
   if (walk.hasSmallPlanes && reducesInPlace)

@@ -2,7 +2,8 @@
 //
 // A riffle interleaves the two halves of some registers. It doubles each
 // element's place, modulo their number less one, so k of them transpose a
-// matrix of 2^k rows. The last blocks of a copy overlap the ones before.
+// matrix of 2^k rows. Undoing k riffles transposes one of 2^k columns. The last
+// blocks of a copy overlap the ones before.
 //
 //===----------------------------------------------------------------------===//
 
@@ -68,6 +69,7 @@ private:
   }
 };
 
+/// Inlined, so that the size of a record is a constant.
 template <typename Element, int64_t Rows, int64_t Columns>
 [[gnu::always_inline]] inline void copyBlocks(Transposition copy) {
   constexpr int64_t kBytes = sizeof(Element);
@@ -97,16 +99,17 @@ bool copyRecords(Transposition copy) {
   // A riffle takes an even number of registers.
   constexpr int64_t kRecords = (1 + Fields % 2) * kLanes;
   constexpr int64_t kRecordBytes = Fields * sizeof(Element);
-  if constexpr (Fields > kMaxFields)
-    return false;
-  else if (copy.columns == Fields && copy.fromStride == kRecordBytes &&
-           copy.rows >= kRecords)
-    return copyBlocks<Element, kRecords, Fields>(copy), true;
+  if (copy.columns == Fields && copy.fromStride == kRecordBytes &&
+      copy.rows >= kRecords)
+    copyBlocks<Element, kRecords, Fields>(copy);
   else if (copy.rows == Fields && copy.toStride == kRecordBytes &&
            copy.columns >= kRecords)
-    return copyBlocks<Element, Fields, kRecords>(copy), true;
-  else
+    copyBlocks<Element, Fields, kRecords>(copy);
+  else if constexpr (Fields < kMaxFields)
     return copyRecords<Element, Fields + 1>(copy);
+  else
+    return false;
+  return true;
 }
 
 } // namespace

@@ -22,8 +22,8 @@ struct Walk {
   /// Whether there are planes, of which a tile should hold several.
   bool hasSmallPlanes;
   bool hasDenseOutputs;
-  /// Whether whatever accumulates is dense along rows, and joins only as many
-  /// of them as one lane may.
+  /// Whether the outputs can hold their own partial results: they are dense and
+  /// no inputs, and one tile holds all rows that they join.
   bool joinsFewRows;
   /// Whether the rows can be the layers of a kernel that reduces.
   bool canLayerRows;

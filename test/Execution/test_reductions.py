@@ -173,7 +173,7 @@ def test_small_planes_whose_rows_are_shared_out(cpu):
     p.check(cpu, p.reduce("reduce_sum", x, [0, 3]))
 
 
-@pytest.mark.parametrize("shape", [(3,), (17,), (33,), (100,), (5, 3), (17, 9)], ids=str)
+@pytest.mark.parametrize("shape", [(3,), (17,), (33,), (100,), (5, 3), (17, 9), (16, 32)], ids=str)
 def test_equal_rows_have_equal_sums(cpu, shape):
     """Wherever one lies in a tile, its terms are added in one order."""
     row = values.uniform(shape)

@@ -79,3 +79,13 @@ def test_sums_keep_their_bits():
             assert_matches(spread(x), first)
     finally:
         cwise.set_threads(None)
+
+
+def test_the_last_few_rows_are_summed_as_the_others():
+    def shares_and_sums(x):
+        sums = x.sum(axis=1, keepdims=True)
+        return x / sums, sums
+
+    x = np.tile(uniform(32, 3, dtype=np.float32), (40_325, 1, 1))
+    _, sums = cwise.jit(shares_and_sums)(x)
+    assert (sums == sums[0]).all()

@@ -124,13 +124,12 @@ struct Stream {
   const char *shuffles = nullptr;
 };
 
-/// `streams` holds the inputs, the outputs, and then for each reduced output
-/// with a stride the values to combine it with: the output itself, or one
-/// vector of identities. No count is 0, and `length` is at least `tailLanes`;
-/// the last vector may overlap the one before, and no element is combined
-/// twice. With shuffles, there is one layer of whole vectors. Bit k of
-/// `uncached` has output k, whose vectors are then aligned, stored past the
-/// caches.
+/// `streams` holds the inputs, the outputs, and then a source for each reduced
+/// output. One that moves along the row is joined to its source: the output
+/// itself, or one vector of identities. No count is 0, and `length` is at least
+/// `tailLanes`; the last vector may overlap the one before, and no term is
+/// summed twice. With shuffles, rows are whole vectors. Bit k of `uncached` has
+/// output k, whose vectors are then aligned, stored past the caches.
 ///
 /// A kernel that reduces joins a vector's layers in registers, so neither a
 /// reduced output nor an input that stretches may move between them.

@@ -24,6 +24,11 @@ static Operation *findWidening(Value term) {
              : nullptr;
 }
 
+static_assert(cwrt::kMaxReducedVectors * cwrt::kMaxStepBytes / sizeof(int64_t) *
+                      UINT16_MAX <=
+                  INT32_MAX,
+              "a narrow sum must hold a whole row");
+
 Accumulator::Accumulator(FlowBuilder &builder, low::KernelOp kernel,
                          unsigned output, const CpuTarget &target)
     : builder(builder), element(kernel.getYielded()[output].getType()),

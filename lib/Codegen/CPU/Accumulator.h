@@ -34,7 +34,7 @@ private:
   enum class Form : uint8_t {
     Plain,
     /// A sum of integers of up to 16 bits takes fewer registers in 32 bits than
-    /// in 64, and `cwrt::kMaxReducedVectors` of them fit.
+    /// in 64.
     Narrow,
     /// On x86, a minimum of floats takes half the instructions of a maximum.
     Negated,

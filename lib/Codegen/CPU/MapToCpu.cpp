@@ -1,9 +1,9 @@
 //===- MapToCpu.cpp - A kernel as a loop over rows of whole vectors -------===//
 //
 // The function is a `cwrt::CpuFunction`. It knows nothing of shapes:
-// stretching, tails, odd strides and partial sums are all streams that the
-// runtime sets up. So one small body serves every shape, and gives the same
-// bits for each.
+// stretching, odd strides and partial sums are all streams that the runtime
+// sets up. So one body serves every shape, and gives the same bits for each,
+// even where it is built for several uses.
 //
 //===----------------------------------------------------------------------===//
 

@@ -109,7 +109,6 @@ Value InputStream::isUnusual() const {
 
 void InputStream::assumeUsual() {
   isUsual = true;
-  table = nullptr;
   assumeDense();
 }
 
@@ -149,7 +148,7 @@ Value InputStream::load(const Step &step) const {
     return Stream::load(step);
   };
   // A row with a table has no tail.
-  if (!table || !choices.shuffler || step.lanes < shape.lanes)
+  if (!choices.shuffler || isUsual || step.lanes < shape.lanes)
     return inOrder();
   const Shuffler &shuffler = *choices.shuffler;
   auto byTable = [&] {
