@@ -86,6 +86,11 @@ def by_shape() -> Iterator[Case]:
     for axis in (1, 2):
         name = f"max of ui8 Nx100x100 over axis {axis}"
         yield make(name, lambda xp, x, axis=axis: xp.amax(x, axis), 300, cube)
+    for name, shape, count in (("Nx3", (N, 3), 10**6), ("Nx5x17", (N, 5, 17), 35_000)):
+        bytes_ = Input(shape, 0, 250, np.uint8)
+        yield make(f"sum of ui8 {name} over axis 1", lambda xp, x: x.sum(1), count, bytes_)
+    x, column = (Input(shape, 1, 100, np.uint8) for shape in ((N, 65), (N, 1)))
+    yield make("ui8 Nx65 by column", affine, 2_000_000 // 65, x, column, column)
     yield make("reversed f32", lambda xp, x: xp.flip(x, (0,)) + x, 10**6, Input((N,)))
 
 
