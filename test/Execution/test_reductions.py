@@ -159,18 +159,26 @@ def test_one_bool_decides_from_any_position(cpu, element, name, odd):
     """A row ends as soon as it is decided, unless the kernel has other results to make."""
     x = np.eye(422, 421, dtype=bool) == odd
     for axes in subsets(2)[1:]:
-        for has_sibling in (False, True):
+        for sibling in (None, "stored", "summed"):
             p = Program("dynamic")
             numbers = p.cast(p.argument(x), element)
-            siblings = [numbers, p.reduce("reduce_sum", numbers, axes)] if has_sibling else []
-            p.check(cpu, p.reduce(name, numbers, axes), *siblings)
+            results = [p.reduce(name, numbers, axes)]
+            if sibling == "stored":
+                results.append(numbers)
+            elif sibling == "summed":
+                results.append(p.reduce("reduce_sum", numbers, axes))
+            p.check(cpu, *results)
 
 
 def test_small_planes_whose_rows_are_shared_out(cpu):
     """A task then has one row of several planes, whose totals are not side by side."""
     p = Program("dynamic")
-    x = p.op("broadcast_add", integers(p, (3, 1, 2, 1000)), integers(p, (1, 400, 1, 1000)))
-    p.check(cpu, p.reduce("reduce_sum", x, [0, 3]))
+    x, y = integers(p, (2, 1, 2, 1000), "i32"), integers(p, (1, 17, 1, 1000), "i32")
+    # Costly enough for many tasks.
+    common = p.op("broadcast_gcd", x, y)
+    for _ in range(8):
+        common = p.op("broadcast_gcd", p.op("broadcast_add", common, x), y)
+    p.check(cpu, p.reduce("reduce_sum", common, [0, 3]))
 
 
 @pytest.mark.parametrize("shape", [(3,), (17,), (33,), (100,), (5, 3), (17, 9), (16, 32)], ids=str)
