@@ -57,7 +57,7 @@ void Caller::call(int64_t layers, int64_t rows, int64_t length) {
     bool isScratch =
         address - reinterpret_cast<uintptr_t>(scratch.data()) < scratch.size();
     uintptr_t alignment = std::min<int64_t>(lanes * operand.bytes, kLineBytes);
-    if (!operand.isReduced() && !isScratch &&
+    if (!plan.accumulates(operand) && !isScratch &&
         (address | stream.rowStride | stream.layerStride) % alignment == 0) {
       uncached |= int64_t(1) << output;
       endsAligned &= length * operand.bytes % alignment == 0;
@@ -67,7 +67,8 @@ void Caller::call(int64_t layers, int64_t rows, int64_t length) {
     return plan.call(streams.data(), layers, rows, length, uncached);
   // The last vector is not aligned, so it needs a call of its own. But that
   // would not know which lanes the first has counted.
-  if (length < lanes || !sources.empty())
+  auto accumulates = [&](const Operand &x) { return plan.accumulates(x); };
+  if (length < lanes || std::ranges::any_of(plan.outputs(), accumulates))
     return plan.call(streams.data(), layers, rows, length);
 
   plan.call(streams.data(), layers, rows, length / lanes * lanes, uncached);

@@ -184,7 +184,7 @@ void Tiling::tilePeriods(const Plan &plan, const Pattern &periodic,
   int64_t count = countElements(box);
   rank = int(box.size());
   std::ranges::copy(box, extents.begin());
-  layersRows = walk.accumulates && reducesAll(plan, rank - 1);
+  layersRows = walk.accumulates && canLayer(plan, rank - 1);
   int64_t &steps = extents[rank - 1];
   steps *= walk.accumulates ? countJoinedRows(layersRows)
                             : ceilDiv(kRowElements, count);

@@ -22,10 +22,13 @@ bool cwrt::reducesOnly(const Plan &plan, int axis) {
   });
 }
 
-bool cwrt::reducesAll(const Plan &plan, int axis) {
-  return std::ranges::all_of(plan.outputs(), [&](const Operand &output) {
-    return !output.isReduced() || output.strides[axis] == 0;
-  });
+bool cwrt::canLayer(const Plan &plan, int axis) {
+  return plan.header.cost < kCheapCost &&
+         std::ranges::all_of(
+             plan.outputs(),
+             [&](const Operand &output) {
+               return !output.isReduced() || output.strides[axis] == 0;
+             });
 }
 
 Walk::Walk(const Plan &plan)
@@ -51,7 +54,7 @@ Walk::Walk(const Plan &plan)
   bool joinsRows = accumulates && plan.rank > 1;
   joinsFewRows = joinsRows && plan.extents[1] <= kMaxTerms && hasDenseOutputs &&
                  reducesOnly(plan, 1) && !plan.isInPlace();
-  canLayerRows = joinsRows && !hasColumn && reducesAll(plan, 1);
+  canLayerRows = joinsRows && !hasColumn && canLayer(plan, 1);
 }
 
 /// Whether a transposition takes less time than the kernel would spend on

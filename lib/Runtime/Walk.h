@@ -31,8 +31,9 @@ struct Walk {
 
 /// Whether whatever accumulates is reduced along `axis` alone.
 bool reducesOnly(const Plan &plan, int axis);
-/// Whether every output with a combiner is reduced along `axis`.
-bool reducesAll(const Plan &plan, int axis);
+/// Whether the kernel joins layers, and every output with a combiner is reduced
+/// along `axis`.
+bool canLayer(const Plan &plan, int axis);
 
 /// The axis that vectors should run along. That is the innermost, unless the
 /// axes inside another make a small block that is reduced, which is then best

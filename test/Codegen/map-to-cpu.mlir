@@ -101,7 +101,7 @@ func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8
 
 // -----
 
-// A costly body prefetches too, but not for a store that bypasses the caches, nor for a sum.
+// A costly body prefetches too, but not for a store that bypasses the caches.
 // CHECK-LABEL: @prefetches.loop(
 // CHECK-COUNT-2: llvm.intr.prefetch
 // CHECK-NOT: llvm.intr.prefetch
@@ -109,7 +109,8 @@ func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8
 // CHECK-NOT: llvm.intr.prefetch
 // CHECK: llvm.store {{.*}} nontemporal
 // CHECK-COUNT-2: llvm.intr.prefetch
-// CHECK-NOT: {{llvm.intr.prefetch|nontemporal}}
+// CHECK-NOT: nontemporal
+// CHECK: arith.addf
 // CHECK: cwl.code @prefetches
 cwl.kernel @prefetches attributes {combines = [0 : i32, 1 : i32], uniforms = 0 : i32} {
 ^bb0(%x: f32):

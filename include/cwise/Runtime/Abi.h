@@ -131,8 +131,9 @@ struct Stream {
 /// summed twice. With shuffles, rows are whole vectors. Bit k of `uncached` has
 /// output k, whose vectors are then aligned, stored past the caches.
 ///
-/// A kernel that reduces joins a vector's layers in registers, so neither a
-/// reduced output nor an input that stretches may move between them.
+/// A kernel that reduces takes several layers only if it is cheap. It joins
+/// them in registers, so a reduced output must move along the row, and neither
+/// that nor an input that stretches may move between them.
 using CpuFunction = void (*)(const Stream *streams, const int64_t *uniforms,
                              int64_t layers, int64_t rows, int64_t length,
                              int64_t uncached);

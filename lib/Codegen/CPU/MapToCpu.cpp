@@ -197,8 +197,8 @@ private:
       layered.layer = layer;
       return emitBody(layered, before);
     };
-    bool joinsLayers =
-        shape.rank > 1 && !reductions.empty() && variant != Variant::AlongRows;
+    bool joinsLayers = shape.hasVariants && !reductions.empty() &&
+                       variant != Variant::AlongRows;
     Values next = joinsLayers
                       ? builder.repeat(parameters.layers, running, inLayer)
                       : emitBody(step, running);
@@ -258,7 +258,7 @@ private:
                                     builder.constant(0), counted);
       Value joined = accumulator.skipRepeated(
           counted, partial, accumulator.joinInto(partial, after));
-      outputs[reduction.output].store(step, joined, /*isUncached=*/false);
+      store(reduction.output, step, joined);
       return accumulator.start(step.lanes);
     };
     if (variant == Variant::General)

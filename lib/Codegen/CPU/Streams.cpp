@@ -128,7 +128,7 @@ void InputStream::startRow(Value layer, Value row) {
   auto copy = [&] {
     Value vector = splat();
     auto entry = OpBuilder::atBlockBegin(
-        &data.getParentRegion()->getParentOfType<func::FuncOp>().front());
+        &fields.getParentRegion()->getParentOfType<func::FuncOp>().front());
     Location loc = builder.getLoc();
     Value copies = LLVM::AllocaOp::create(
         entry, loc, start.getType(), vector.getType(),
