@@ -47,6 +47,13 @@ unsigned cwise::getStorageBytes(Type element) {
   return getStorageType(element).getIntOrFloatBitWidth() / 8;
 }
 
+unsigned cwise::getWidestStored(low::KernelOp kernel) {
+  unsigned bytes = 1;
+  for (Type type : kernel.getElementTypes())
+    bytes = std::max(bytes, getStorageBytes(type));
+  return bytes;
+}
+
 Value cwise::fromStorage(OpBuilder &builder, Location loc, Value stored,
                          Type element) {
   if (!element.isInteger(1))

@@ -19,6 +19,8 @@ Type getLaneType(Type element);
 /// The type of an element in memory, where a bool is a byte.
 Type getStorageType(Type element);
 unsigned getStorageBytes(Type element);
+/// The most of those among a kernel's inputs and outputs.
+unsigned getWidestStored(low::KernelOp kernel);
 
 /// Convert a scalar or vector between those two.
 Value fromStorage(OpBuilder &builder, Location loc, Value stored, Type element);

@@ -26,6 +26,8 @@ struct Operand {
       : data(data), type(type), bytes(type.bits / 8) {}
 
   bool isReduced() const { return type.combine != Combine::None; }
+  /// Whether it is neither dense nor still along the innermost axis.
+  bool hasOddStride() const { return strides[0] != 0 && strides[0] != bytes; }
 
   char *data;
   /// Its `Buffer::allocated`.

@@ -61,10 +61,9 @@ bool cwrt::launchIfShort(const Plan &plan) {
   Streams streams;
   for (size_t index = 0; index < plan.operands.size(); ++index) {
     const Operand &operand = plan.operands[index];
-    int64_t stride = operand.strides[0];
-    if (operand.isReduced() || (stride != operand.bytes && stride != 0))
+    if (operand.isReduced() || operand.hasOddStride())
       return false;
-    streams[index] = {operand.data, stride,
+    streams[index] = {operand.data, operand.strides[0],
                       plan.rank > 1 ? operand.strides[1] : 0};
   }
 

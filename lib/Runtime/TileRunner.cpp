@@ -80,10 +80,6 @@ static Stream getStream(const TileRunner::Cursor &cursor, Box tile) {
           tile[2] > 1 ? strides[2] : 0};
 }
 
-static bool hasOddStride(const TileRunner::Cursor &cursor) {
-  return cursor.view.strides[0] != 0 && cursor.view.strides[0] != cursor.bytes;
-}
-
 namespace {
 /// The rows of a tile in scratch. They are an odd number of lines apart, so
 /// that a column of them does not crowd into a few sets of the cache.
@@ -163,7 +159,7 @@ void TileRunner::runRows(Rows tile) {
       stream = {cursor.scratch, stream.stride == 0 ? 0 : cursor.bytes,
                 box[1] == 1 ? 0 : box[0] * cursor.bytes,
                 box[0] * box[1] * cursor.bytes};
-    } else if (hasOddStride(cursor)) {
+    } else if (plan.operands[index].hasOddStride()) {
       StagedRows staged(cursor, tile);
       stream = staged.stream;
       cursor.staged = {};
@@ -177,15 +173,17 @@ void TileRunner::runRows(Rows tile) {
   else
     call(planes, rows, length);
 
-  for (Cursor &cursor : cursors.last(plan.header.outputs))
+  for (size_t index = plan.header.inputs; index < cursors.size(); ++index) {
+    const Cursor &cursor = cursors[index];
     if (cursor.reducer && !tiling.reducesInPlace) {
       Rows strides{};
       std::copy_n(cursor.view.strides, tiling.rank, strides.begin());
       cursor.reducer->fold(getPartialsBox(getStream(cursor, tile)),
                            {cursor.view.data, strides.data()}, cursor.scratch);
-    } else if (hasOddStride(cursor)) {
+    } else if (plan.operands[index].hasOddStride()) {
       StagedRows(cursor, tile).copyOut();
     }
+  }
 }
 
 /// Runs `count` elements of the streams. The last few may pass through the

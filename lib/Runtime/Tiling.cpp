@@ -224,7 +224,7 @@ void Tiling::tileBlocks(const Plan &plan, const Walk &walk, int laneAxis) {
   std::copy_n(plan.extents.begin(), rank, extents.begin());
   double staged = 1;
   for (const Operand &operand : plan.operands)
-    if (operand.strides[0] != 0 && operand.strides[0] != operand.bytes)
+    if (operand.hasOddStride())
       staged += plan.countBytes(operand, rank) / double(extents[0]);
   int64_t blocks =
       std::min(ceilDiv(kBlockTileBytes, int64_t(staged)), kFlatElements);

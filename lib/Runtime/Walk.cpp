@@ -11,6 +11,8 @@ using namespace cwrt;
 static constexpr int64_t kSmallPlane = 2048;
 /// A vector of larger blocks would crowd the near caches.
 static constexpr int64_t kMaxBlock = 512;
+/// From this many elements on, even a row of bytes is quicker to walk.
+static constexpr int64_t kMaxTransposedRow = 32;
 /// With fewer vectors of blocks, turning them over does not pay.
 static constexpr int64_t kMinBlockVectors = 4;
 
@@ -46,7 +48,7 @@ Walk::Walk(const Plan &plan)
       accumulates = true;
       keepsRow |= stride != 0;
       keepsPlane |= stride != 0 && next != 0;
-    } else if (stride != 0 && stride != operand.bytes) {
+    } else if (operand.hasOddStride()) {
       hasOddStride = true;
       isTransposed |= next != 0 && std::abs(next) < std::abs(stride);
     }
@@ -67,7 +69,7 @@ static bool hasShortRows(const Plan &plan, bool isReducedAlong) {
   if (!isReducedAlong)
     return length < plan.header.tailLanes || bytes < kRegisterBytes;
   bool hasOverlap = length % plan.header.tailLanes != 0;
-  return length < 2 * kRegisterBytes &&
+  return length < kMaxTransposedRow &&
          bytes < kLineBytes + (hasOverlap ? kRegisterBytes : 0);
 }
 

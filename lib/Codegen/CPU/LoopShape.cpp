@@ -6,13 +6,6 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
-static unsigned getWidestStored(low::KernelOp kernel) {
-  unsigned bytes = 1;
-  for (Type type : kernel.getElementTypes())
-    bytes = std::max(bytes, getStorageBytes(type));
-  return bytes;
-}
-
 /// The lanes that one register holds of the widest value.
 static int64_t countRegisterLanes(low::KernelOp kernel,
                                   const CpuTarget &target) {

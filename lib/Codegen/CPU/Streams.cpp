@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
-/// No `steps` are none.
+/// A null `steps` leaves the address as it is.
 static Value move(FlowBuilder &builder, Value address, Value steps,
                   Value stride) {
   if (!steps)

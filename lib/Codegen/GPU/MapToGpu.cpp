@@ -398,9 +398,7 @@ static std::optional<int64_t> countPoints(low::LaunchOp launch) {
 static void compile(low::KernelOp kernel, int64_t rank,
                     std::optional<int64_t> count, FlatSymbolRefAttr finisher,
                     gpu::GPUModuleOp module) {
-  unsigned widest = 1;
-  for (Type type : kernel.getElementTypes())
-    widest = std::max(widest, getStorageBytes(type));
+  unsigned widest = getWidestStored(kernel);
   SmallVector<int32_t> header =
       describe(kernel, rank, {kWideBytes / widest}, false);
 
