@@ -62,7 +62,7 @@ def power(xp: Any, a: Any, b: Any) -> Any:
 
 
 def softmax(xp: Any, x: Any) -> Any:
-    powers = xp.exp(x - x.max(axis=-1, keepdims=True))
+    powers = xp.exp(x - xp.max(x, axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
 
 

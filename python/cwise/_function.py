@@ -96,7 +96,7 @@ class _GpuResults:
             ):
                 return target
         self.made[index] = self.library.make_empty(shape, dtype)
-        return _interop.view(self.made[index], self.stream)
+        return type(self.library)(self.made[index]).view(self.stream)
 
 
 class Function(_core.Dispatcher):
@@ -135,12 +135,13 @@ class Function(_core.Dispatcher):
 
         Autograd passes `used` to learn which specialization ran.
         """
-        foreign = list(filter(_interop.is_foreign, leaves))
-        library, gpu = _interop.choose(foreign) if foreign else (None, None)
+        owners = _interop.find_owners(leaves)
+        library = _interop.choose(owners.values())
+        gpu = library.gpu if library else None
         stream = library.get_stream() if library and gpu is not None else 0
-        seen = [
-            _interop.view(x, stream) if foreign and _interop.is_foreign(x) else x for x in leaves
-        ]
+        seen = list(leaves)
+        for position, owner in owners.items():
+            seen[position] = owner.view(stream)
         arrays = tuple(map(make_readable, seen))
         on_gpu = _GpuResults(library, stream, arrays) if library and gpu is not None else None
 
@@ -151,7 +152,7 @@ class Function(_core.Dispatcher):
                     "takes out=; return new tensors, or call it under torch.no_grad()"
                 )
             if chosen.unlike_torch and any(
-                _interop.is_instance(x, "torch", "Tensor") for x in foreign
+                _interop.is_instance(x, "torch", "Tensor") for x in leaves
             ):
                 raise unsupported(
                     f"{chosen.unlike_torch} means one thing in PyTorch and another in NumPy",
@@ -164,11 +165,11 @@ class Function(_core.Dispatcher):
         chosen, values = self._run(structure, arrays, "cuda" if on_gpu else self._target, run)
         if used is not None:
             used.append(chosen)
-        if is_flat and not foreign and chosen.variant not in self._served:
+        if is_flat and not owners and chosen.variant not in self._served:
             self._served = (chosen.variant, *self._served[:_MAX_SERVED])
             self._serve(self._served)
         if library and gpu is not None:
-            library.finish(gpu)
+            library.finish()
 
         values[: len(leaves)] = leaves
         for index, place in enumerate(chosen.outputs):
@@ -179,8 +180,8 @@ class Function(_core.Dispatcher):
                     leaves[place][...] = made
                 elif arrays[place] is not seen[place]:
                     seen[place][...] = arrays[place]
-                if seen[place] is not leaves[place]:
-                    _interop.get_library(leaves[place]).note_write()
+                if place in owners:
+                    owners[place].note_write()
                 values[position] = leaves[place]
             elif library:
                 values[position] = made if on_gpu else library.adopt(np.asarray(values[position]))

@@ -1,8 +1,9 @@
 """Other libraries' arrays, seen through DLPack and handed back as their own kind."""
 
 import contextlib
+import functools
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,12 @@ class DeviceView(np.ndarray[Any, Any]):
     __str__ = __repr__
 
 
+@functools.cache
+def _find_element(namespace: Any, dtype: np.dtype[Any]) -> Any:
+    """Cached, since NumPy takes microseconds to name a dtype."""
+    return getattr(namespace, dtype.name)
+
+
 class Library:
     """Any library of the Array API. On a GPU, cwise takes the default stream and waits for it."""
 
@@ -31,6 +38,15 @@ class Library:
 
     def __init__(self, model: Any) -> None:
         self.model = model
+        self.gpu = self._find_gpu()
+
+    def _find_gpu(self) -> int | None:
+        kind, number = self.model.__dlpack_device__()
+        if kind not in (_HOST, _CUDA, _PINNED):
+            raise TypeError(
+                f"cwise runs on the CPU and on CUDA, but an array is on {self.model.device}"
+            )
+        return int(number) if kind == _CUDA else None
 
     @property
     def namespace(self) -> Any:
@@ -41,8 +57,16 @@ class Library:
     def get_stream(self) -> int:
         return 0
 
-    def export(self, stream: int | None) -> Any:
+    def _export(self, stream: int | None) -> Any:
         return self.model.__dlpack__(stream=stream)
+
+    def view(self, stream: int) -> Array:
+        """Asks the library to order its own work on a GPU before what is queued on `stream`."""
+        capsule = self._export(None if self.gpu is None else stream or _DEFAULT_STREAM)
+        seen: Array = _core.from_dlpack(capsule, DeviceView)
+        if not self.is_mutable:
+            seen.flags.writeable = False
+        return seen
 
     def adopt(self, array: Array) -> Any:
         """A result in host memory, with no copy."""
@@ -55,11 +79,11 @@ class Library:
         """A result on the model's GPU, from the library's own allocator."""
         if self.namespace is np:
             raise TypeError(f"{type(self.model).__name__} is on a GPU, but has no array namespace")
-        element = getattr(self.namespace, dtype.name)
+        element = _find_element(self.namespace, dtype)
         return self.namespace.empty(shape, dtype=element, device=self.model.device)
 
-    def finish(self, device: int) -> None:
-        _core.synchronize(device)
+    def finish(self) -> None:
+        _core.synchronize(self.gpu or 0)
 
     def note_write(self) -> None:
         pass
@@ -70,14 +94,24 @@ class _Jax(Library):
 
 
 class _Torch(Library):
+    """Goes around DLPack's methods where it can, which here take longer than a small op."""
+
     @property
     def namespace(self) -> Any:
         return sys.modules["torch"]
 
-    def get_stream(self) -> int:
-        return int(self.namespace.cuda.current_stream(self.model.device).cuda_stream)
+    def _find_gpu(self) -> int | None:
+        if self.model.is_cpu:
+            return None
+        if self.model.is_cuda and not self.namespace.version.hip:
+            return int(self.model.get_device())
+        return super()._find_gpu()
 
-    def export(self, stream: int | None) -> Any:
+    def get_stream(self) -> int:
+        # What PyTorch's own compiler calls before each launch.
+        return int(self.namespace._C._cuda_getCurrentRawStream(self.gpu))
+
+    def _export(self, stream: int | None) -> Any:
         torch = self.namespace
         if (
             torch.jit.is_tracing()
@@ -87,12 +121,21 @@ class _Torch(Library):
                 "neither torch.jit.trace nor forward-mode autograd can follow a jitted function; "
                 "call it outside them, or use reverse mode"
             )
-        tensor = self.model.detach().resolve_neg()
-        is_current = stream is None
-        with contextlib.nullcontext() if is_current else self.namespace.cuda.device(tensor.device):
-            return tensor.__dlpack__(stream=stream)
+        tensor = self.model.resolve_neg()
+        if (
+            type(tensor) in (torch.Tensor, torch.nn.Parameter)
+            and tensor.layout is torch.strided
+            and (stream is None or stream == (self.get_stream() or _DEFAULT_STREAM))
+        ):
+            return torch.utils.dlpack.to_dlpack(tensor)
+        with contextlib.nullcontext() if stream is None else torch.cuda.device(self.gpu):
+            return tensor.detach().__dlpack__(stream=stream)
 
-    def finish(self, device: int) -> None:
+    def adopt(self, array: Array) -> Any:
+        is_known = array.dtype.kind in "biuf"
+        return self.namespace.from_numpy(array) if is_known else super().adopt(array)
+
+    def finish(self) -> None:
         """The work is on the library's own stream, which orders it."""
 
     def note_write(self) -> None:
@@ -112,49 +155,54 @@ class _CuPy(Library):
         with self.model.device:
             return self.namespace.empty(shape, dtype)
 
-    def finish(self, device: int) -> None:
+    def finish(self) -> None:
         """The work is on the library's own stream, which orders it."""
 
 
 _LIBRARIES = {("torch", "Tensor"): _Torch, ("jax", "Array"): _Jax, ("cupy", "ndarray"): _CuPy}
 
 
-def is_instance(value: Any, module: str, name: str) -> bool:
+def _get_class(module: str, name: str) -> Any:
     """Imports nothing: an instance can exist only if its module is loaded."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+    return getattr(sys.modules.get(module), name, ())
+
+
+def is_instance(value: Any, module: str, name: str) -> bool:
+    return isinstance(value, _get_class(module, name))
+
+
+@functools.lru_cache(maxsize=64)
+def find_library(kind: type) -> type[Library] | None:
+    """None for NumPy's arrays, for JAX's tracers, and for what is no array."""
+    if not hasattr(kind, "__dlpack__") or issubclass(
+        kind, (np.ndarray, _get_class("jax.core", "Tracer"))
+    ):
+        return None
+    known = (library for name, library in _LIBRARIES.items() if issubclass(kind, _get_class(*name)))
+    return next(known, Library)
 
 
 def is_foreign(value: Any) -> bool:
-    return hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray)
+    return find_library(value.__class__) is not None
 
 
-def get_library(array: Any) -> Library:
-    kinds = (kind for name, kind in _LIBRARIES.items() if is_instance(array, *name))
-    return next(kinds, Library)(array)
+def find_owners(leaves: Sequence[Any]) -> dict[int, Library]:
+    """The library of each foreign array, by its place."""
+    owners = {}
+    for place, leaf in enumerate(leaves):
+        if library := find_library(leaf.__class__):
+            owners[place] = library(leaf)
+    return owners
 
 
-def get_gpu(array: Any) -> int | None:
-    kind, number = array.__dlpack_device__()
-    if kind not in (_HOST, _CUDA, _PINNED):
-        raise TypeError(f"cwise runs on the CPU and on CUDA, but an array is on {array.device}")
-    return int(number) if kind == _CUDA else None
-
-
-def view(array: Any, stream: int) -> Array:
-    """Asks the library to order its own work on a GPU before what is queued on `stream`."""
-    library = get_library(array)
-    capsule = library.export(None if get_gpu(array) is None else stream or _DEFAULT_STREAM)
-    seen: Any = _core.from_dlpack(capsule, DeviceView)
-    if not library.is_mutable:
-        seen.flags.writeable = False
-    return seen  # type: ignore[no-any-return]
-
-
-def choose(arrays: Sequence[Any]) -> tuple[Library, int | None]:
-    """Whose arrays the results are, and on which GPU: those of the first array on one."""
-    gpus = list(map(get_gpu, arrays))
-    used = sorted({gpu for gpu in gpus if gpu is not None})
-    if len(used) > 1:
-        raise ValueError(f"the arrays are on the GPUs {used}; move them to one")
-    gpu = used[0] if used else None
-    return get_library(arrays[gpus.index(gpu)]), gpu
+def choose(owners: Iterable[Library]) -> Library | None:
+    """Whose arrays the results are, and where: as the first that is on a GPU, else the first."""
+    chosen = None
+    for owner in owners:
+        if not chosen or (chosen.gpu is None and owner.gpu is not None):
+            chosen = owner
+        elif owner.gpu not in (None, chosen.gpu):
+            raise ValueError(
+                f"the arrays are on the GPUs [{chosen.gpu}, {owner.gpu}]; move them to one"
+            )
+    return chosen

@@ -37,8 +37,12 @@ def _is_array(value: Any) -> bool:
     return is_plain_array(value) or _interop.is_foreign(value) or _is_dask(value)
 
 
+def _is_usual_leaf(value: Any) -> bool:
+    return type(value) in (np.ndarray, int, float) or _interop.is_foreign(value)
+
+
 def _is_leaf(value: Any) -> bool:
-    if type(value) in (np.ndarray, int, float):
+    if _is_usual_leaf(value):
         return True
     if isinstance(value, (*_tracing.STATIC_TYPES, Function)):
         return False
@@ -60,6 +64,12 @@ def _is_never_leaf(value: Any) -> bool:
     if not isinstance(value, Hashable):
         raise TypeError(f"a static argument must be hashable, but is a {type(value).__name__}")
     return False
+
+
+@functools.lru_cache(maxsize=64)
+def _get_flat_structure(count: int) -> _tree.Structure:
+    """That of a call with `count` leaves by position, and nothing else."""
+    return _tree.flatten(((0,) * count, {}, None), [], _is_leaf)
 
 
 @contextlib.contextmanager
@@ -94,8 +104,9 @@ class Jitted(Function):
     def mlir(self, /, *args: Any, **kwargs: Any) -> str:
         """The program for these arguments, in the cwise dialect."""
         structure, leaves = self._flatten(args, kwargs)
-        seen = [_interop.view(x, 0) if _interop.is_foreign(x) else x for x in leaves]
-        return self._trace(structure, list(map(make_readable, seen))).print()[0]
+        for place, owner in _interop.find_owners(leaves).items():
+            leaves[place] = owner.view(0)
+        return self._trace(structure, list(map(make_readable, leaves))).print()[0]
 
     def _derive(
         self, key: Hashable, function: Callable[..., Any], options: Options | None = None
@@ -108,6 +119,8 @@ class Jitted(Function):
         return None if self._options.has_out else kwargs.pop("out", None)
 
     def _flatten(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, list[Any]]:
+        if not kwargs and not self._options.static_positions and all(map(_is_usual_leaf, args)):
+            return _get_flat_structure(len(args)), list(args)
         leaves: list[Any] = []
 
         def flatten(value: Any, is_static: bool = False) -> _tree.Structure:
