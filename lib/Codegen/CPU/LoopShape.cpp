@@ -17,14 +17,31 @@ static int64_t countRegisterLanes(low::KernelOp kernel,
   return target.vectorBytes / bytes;
 }
 
+static bool hasAllAxes(low::LaunchOp launch, OpOperand &input) {
+  return llvm::count_if(launch.getAxesOf(input), [](int64_t axis) {
+           return axis >= 0;
+         }) == std::ssize(launch.getExtents());
+}
+
+static int64_t countFullInputs(low::LaunchOp launch) {
+  return llvm::count_if(launch.getInputsMutable(), [&](OpOperand &input) {
+    return hasAllAxes(launch, input);
+  });
+}
+
 /// Several registers hide each other's latency, so a step takes two cache lines
 /// of the widest operand, or one if the body is long enough to do that itself.
-static int64_t chooseLanes(low::KernelOp kernel, const CpuTarget &target) {
+/// Memory also serves several inputs faster if they take turns by the line.
+static int64_t chooseLanes(low::KernelOp kernel, low::LaunchOp launch,
+                           const CpuTarget &target) {
   constexpr int64_t kMaxRegisters = 4;
   constexpr int64_t kLongCost = 256;
-  unsigned bytes = estimateCost(kernel.getBody()) < kLongCost
-                       ? cwrt::kMaxStepBytes
-                       : cwrt::kLineBytes;
+  int64_t cost = estimateCost(kernel.getBody());
+  bool takesTurns = cost < cwrt::kCheapCost && !kernel.reduces() &&
+                    countFullInputs(launch) > 1 &&
+                    target.vectorBytes < cwrt::kLineBytes;
+  unsigned bytes =
+      cost >= kLongCost || takesTurns ? cwrt::kLineBytes : cwrt::kMaxStepBytes;
   return std::min<int64_t>(bytes / getWidestStored(kernel),
                            kMaxRegisters * countRegisterLanes(kernel, target));
 }
@@ -43,7 +60,7 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
     : target(target), rank(std::ssize(launch.getExtents())),
       hasVariants(rank > 1 &&
                   estimateCost(kernel.getBody()) < cwrt::kCheapCost),
-      lanes(chooseLanes(kernel, target)),
+      lanes(chooseLanes(kernel, launch, target)),
       tailLanes(hasVariants
                     ? std::min(lanes, countRegisterLanes(kernel, target))
                     : lanes) {
@@ -55,12 +72,10 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
   for (auto [input, argument] :
        llvm::zip_equal(launch.getInputsMutable(), kernel.getInputArguments())) {
     auto type = VectorType::get(lanes, getStorageType(argument.getType()));
-    auto axes = launch.getAxesOf(input);
     inputs.push_back(
         {shuffles ? Shuffler::get(target, type) : std::nullopt,
-         !llvm::is_contained(axes, rank - 1),
-         llvm::count_if(axes, [](int64_t axis) { return axis >= 0; }) == rank});
+         !llvm::is_contained(launch.getAxesOf(input), rank - 1),
+         hasAllAxes(launch, input)});
   }
-  prefetchBytes = choosePrefetchBytes(
-      target, llvm::count_if(inputs, std::mem_fn(&Input::isPrefetched)));
+  prefetchBytes = choosePrefetchBytes(target, countFullInputs(launch));
 }
