@@ -103,10 +103,12 @@ createMachine(const CompileOptions &options) {
       llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!target)
     return llvm::createStringError(problem);
-  llvm::TargetOptions strict;
-  strict.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  llvm::TargetOptions settings;
+  settings.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // A short loop that straddles two lines takes up to a third longer.
+  settings.LoopAlignment = cwrt::kLineBytes;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, cpu->cpu, cpu->features, strict, llvm::Reloc::PIC_));
+      triple, cpu->cpu, cpu->features, settings, llvm::Reloc::PIC_));
 }
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {

@@ -22,12 +22,6 @@ Caller::Caller(const Plan &plan, bool isUncached, std::span<const char> scratch)
   std::span all = borrow<Stream>(plan.operands.size() + reduced);
   streams = all.first(plan.operands.size());
   sources = all.last(reduced);
-  identities = borrow<Identities>(reduced);
-  auto next = identities.begin();
-  forEachReduced([&](const Operand &output, Stream &, Stream &) {
-    Reducer::get(output.type)
-        .resetPartials(next++->bytes.data(), plan.header.lanes);
-  });
 }
 
 Caller::~Caller() {
@@ -41,10 +35,7 @@ void Caller::advance(int64_t Stream::*stride, int64_t count) {
     stream.data += count * stream.*stride;
 }
 
-void Caller::startAfresh() {
-  for (size_t which = 0; which < sources.size(); ++which)
-    sources[which] = {identities[which].bytes.data(), 0, 0};
-}
+void Caller::startAfresh() { std::ranges::fill(sources, Stream{}); }
 
 void Caller::call(int64_t layers, int64_t rows, int64_t length) {
   int64_t lanes = plan.header.lanes;

@@ -46,17 +46,11 @@ private:
   void startAfresh();
   void call(int64_t layers, int64_t rows, int64_t length);
 
-  /// A vector of the value that a combiner ignores.
-  struct alignas(kLineBytes) Identities {
-    std::array<char, kMaxStepBytes> bytes;
-  };
-
   const Plan &plan;
   bool isUncached;
   std::span<const char> scratch;
-  /// These two have an entry for each reduced output.
+  /// One for each reduced output.
   std::span<Stream> sources;
-  std::span<Identities> identities;
 };
 
 } // namespace cwrt

@@ -105,6 +105,16 @@ static bool hasGoodRows(const Plan &plan, const Walk &walk) {
          (length % plan.header.lanes == 0 || length >= kMinRowVectors * lanes);
 }
 
+/// Whether the kernel would take several rows at once, and repeat little.
+static bool suitsRowsAbreast(const Plan &plan, const Walk &walk) {
+  int64_t length = plan.extents[0];
+  int64_t lanes = plan.header.tailLanes;
+  if (lanes == plan.header.lanes || length < lanes || plan.rank == 1 ||
+      walk.hasOddStride || walk.keepsRow || plan.isInPlace())
+    return false;
+  return walk.accumulates || 2 * roundUp(length, lanes) <= 3 * length;
+}
+
 static std::optional<Pattern> choosePattern(Plan &plan, const Walk &walk,
                                             bool isUncached) {
   if (walk.joinsFewRows)
@@ -114,7 +124,10 @@ static std::optional<Pattern> choosePattern(Plan &plan, const Walk &walk,
   // A last vector that overlaps must wait for the partial results before it.
   bool stalls = walk.keepsRow && plan.extents[0] % plan.header.lanes != 0 &&
                 vectors <= kMaxPatternVectors;
-  if (!hasGoodRows(plan, walk) || (walk.accumulates && isShort) || stalls)
+  bool goesAbreast =
+      suitsRowsAbreast(plan, walk) && !isUncached && !walk.hasSmallPlanes;
+  if (!goesAbreast &&
+      (!hasGoodRows(plan, walk) || (walk.accumulates && isShort) || stalls))
     return Pattern::find(plan, /*firstAxis=*/1, /*mayShuffle=*/true);
   if (walk.accumulates)
     return std::nullopt;
@@ -136,7 +149,7 @@ static bool paysToStageRows(const Plan &plan, const Walk &walk) {
 /// Whether the operands' own rows beat flat tiles.
 static bool paysToWalkRows(const Plan &plan, const Walk &walk,
                            bool overlapsEnds) {
-  if (hasGoodRows(plan, walk))
+  if (hasGoodRows(plan, walk) || suitsRowsAbreast(plan, walk))
     return true;
   int64_t length = plan.extents[0];
   int64_t shortest =

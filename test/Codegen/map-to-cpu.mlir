@@ -63,9 +63,15 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 
 // -----
 
+// Short rows go four abreast, each with a register of the vector and its own element of the column.
+// CHECK-LABEL: @short_rows.loop(
+// CHECK-COUNT-4: vector.broadcast {{.*}} : i8 to vector<8xi8>
+// CHECK-COUNT-4: llvm.load {{.*}} -> vector<8xf32>
+// CHECK: arith.mulf {{.*}} : vector<32xf32>
+// CHECK-COUNT-4: llvm.store {{.*}} : vector<8xf32>
+
 // In the general nest, an input is copied if it stretches along the row, and each has a shuffle
 // of its width. Single registers finish a row.
-// CHECK-LABEL: @short_rows.loop(
 // CHECK: scf.while
 // CHECK: %[[COPIES:.+]] = vector.broadcast {{.*}} : f32 to vector<32xf32>
 // CHECK-NEXT: llvm.store %[[COPIES]]

@@ -84,6 +84,22 @@ def test_short_axes_that_are_many_enough_to_shuffle(cpu, element, arch):
     p.check(cpu, *results, scaled, flags=[f"--arch={arch}"])
 
 
+@pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
+@pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
+def test_short_rows_that_go_abreast(cpu, element, arch):
+    """A vector holds several rows, and those that are left over go one by one."""
+    p = Program("dynamic")
+    results = []
+    for length in (4, 7, 8, 15, 16, 24, 31, 32, 40, 64, 65, 100, 160, 320):
+        x, column = random(p, (1003, length), element), random(p, (1003, 1), element)
+        padded = p.slice(
+            random(p, (1003, length + 3), element), slice(0, 1003), slice(2, length + 2)
+        )
+        planes, rows = random(p, (51, 7, length), element), random(p, (51, 1, length), element)
+        results += [combine(p, *pair) for pair in [(x, column), (padded, x), (planes, rows)]]
+    p.check(cpu, *results, flags=[f"--arch={arch}"])
+
+
 @pytest.mark.parametrize("element", ["i8", "f16", "f32", "i64"])
 def test_lengths_around_the_vector_widths(target, element):
     p = Program()

@@ -137,6 +137,19 @@ def test_small_blocks_that_take_a_lane_each(cpu, element, name):
     p.check(cpu, *results)
 
 
+@pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
+@pytest.mark.parametrize("element", ["ui8", "f16", "f32", "f64"])
+@pytest.mark.parametrize("name", ["reduce_sum", "reduce_max"])
+def test_short_rows_that_go_abreast(cpu, element, name, arch):
+    p = Program("dynamic")
+    results = []
+    for length in (4, 9, 16, 17, 33, 64, 100, 129, 511):
+        x, y, column = (integers(p, (71, n), element) for n in (length, length, 1))
+        terms = p.op("broadcast_add", y, column)
+        results += [p.reduce(name, x, [1]), p.reduce(name, terms, [1]), terms]
+    p.check(cpu, *results, flags=[f"--arch={arch}"])
+
+
 @pytest.mark.parametrize("wide", ["i64", "f64"])
 @pytest.mark.parametrize("element", ["i8", "ui8", "i16", "ui16", "ui32"])
 def test_sums_of_widened_extremes(cpu, element, wide):
@@ -155,9 +168,10 @@ def test_sums_of_widened_extremes(cpu, element, wide):
 
 @pytest.mark.parametrize("element", ["ui8", "i32"])
 @pytest.mark.parametrize(("name", "odd"), [("reduce_max", True), ("reduce_min", False)])
-def test_one_bool_decides_from_any_position(cpu, element, name, odd):
+@pytest.mark.parametrize("length", [70, 1061])
+def test_one_bool_decides_from_any_position(cpu, element, name, odd, length):
     """A row ends as soon as it is decided, unless the kernel has other results to make."""
-    x = np.eye(422, 421, dtype=bool) == odd
+    x = np.eye(length + 1, length, dtype=bool) == odd
     for axes in subsets(2)[1:]:
         for sibling in (None, "stored", "summed"):
             p = Program("dynamic")

@@ -125,11 +125,12 @@ struct Stream {
 };
 
 /// `streams` holds the inputs, the outputs, and then a source for each reduced
-/// output. One that moves along the row is joined to its source: the output
-/// itself, or one vector of identities. No count is 0, and `length` is at least
-/// `tailLanes`; the last vector may overlap the one before, and no term is
-/// summed twice. With shuffles, rows are whole vectors. Bit k of `uncached` has
-/// output k, whose vectors are then aligned, stored past the caches.
+/// output. One that moves along the row is joined to its source, which is the
+/// output itself, unless that source's stride is 0. No count is 0, and `length`
+/// is at least `tailLanes`; the last vector may overlap the one before, and no
+/// term is summed twice. With shuffles, rows are whole vectors. Bit k of
+/// `uncached` has output k, whose vectors are then aligned, stored past the
+/// caches.
 ///
 /// A kernel that reduces takes several layers only if it is cheap. It joins
 /// them in registers, so a reduced output must move along the row, and neither

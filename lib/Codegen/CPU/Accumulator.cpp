@@ -71,7 +71,7 @@ Value Accumulator::add(Value running, Value terms) const {
 }
 
 Value Accumulator::isSettled(Value running) const {
-  if (form != Form::Truth)
+  if (form != Form::Truth || rows > 1)
     return nullptr;
   ArithEmitter arith(builder, builder.getLoc(), running.getType());
   return arith.anyLane(arith.wrap(running, held) ==
@@ -85,14 +85,22 @@ Value Accumulator::finish(Value running) const {
 }
 
 Value Accumulator::shorten(Value running, int64_t lanes) const {
-  for (int64_t half = countLanes(running) / 2; half >= lanes; half /= 2)
-    running = join(heldCombiner, held, slice(builder, running, 0, half),
-                   slice(builder, running, half, half));
+  for (int64_t half = countLanes(running) / rows / 2; half >= lanes;
+       half /= 2) {
+    auto takeHalves = [&](int64_t first) -> Value {
+      auto mask = llvm::map_to_vector(llvm::seq(rows * half), [&](int64_t at) {
+        return at / half * 2 * half + first + at % half;
+      });
+      return vector::ShuffleOp::create(builder, running, running, mask);
+    };
+    Value low = takeHalves(0);
+    running = join(heldCombiner, held, low, takeHalves(half));
+  }
   return running;
 }
 
-Value Accumulator::total(Value running) const {
-  return vector::ExtractOp::create(builder, finish(shorten(running, 1)), 0);
+Value Accumulator::getTotals(Value running) const {
+  return finish(shorten(running, 1));
 }
 
 Value Accumulator::joinInto(Value partial, Value running) const {
@@ -108,8 +116,10 @@ Value Accumulator::skipRepeated(Value repeated, Value before,
     auto type = cast<VectorType>(after.getType());
     IntegerType number = builder.getIntegerType(type.getElementTypeBitWidth());
     auto numbers = llvm::map_to_vector(
-        llvm::seq(type.getNumElements()),
-        [&](int64_t lane) { return APInt(number.getWidth(), lane); });
+        llvm::seq(type.getNumElements()), [&](int64_t lane) {
+          return APInt(number.getWidth(),
+                       lane % (type.getNumElements() / rows));
+        });
     Value lane = arith::ConstantOp::create(
         builder, DenseElementsAttr::get(type.clone(number), numbers));
     Value first = vector::BroadcastOp::create(

@@ -16,14 +16,25 @@ public:
   Accumulator(FlowBuilder &builder, low::KernelOp kernel, unsigned output,
               const CpuTarget &target);
 
+  /// From now on, a vector has an equal share of its lanes in each of so many
+  /// rows.
+  void goAbreast(int64_t count) { rows = count; }
+
+  /// Whether the total depends on the order of the terms.
+  bool rounds() const {
+    return combiner == low::Combine::Sum && isa<FloatType>(held);
+  }
+
   Value start(int64_t lanes) const;
   Value add(Value running, Value terms) const;
   /// Whether no further term can change the total, or null if one always may.
   Value isSettled(Value running) const;
-  /// Joins lanes until so many are left.
+  /// Joins each row's lanes until so many are left.
   Value shorten(Value running, int64_t lanes) const;
-  /// The join of all lanes, as an element of the output.
-  Value total(Value running) const;
+  /// The same lanes, as a vector of the output.
+  Value finish(Value running) const;
+  /// The join of each row's lanes, as a vector of the output.
+  Value getTotals(Value running) const;
   /// Each lane joined to one of `partial`, a vector of the output.
   Value joinInto(Value partial, Value running) const;
   /// `after`, but `before` in the first `repeated` lanes, whose terms are
@@ -42,11 +53,11 @@ private:
     Truth
   };
 
-  Value finish(Value running) const;
   Value join(low::Combine how, Type type, Value x, Value y) const;
 
   FlowBuilder &builder;
   Form form = Form::Plain;
+  int64_t rows = 1;
   /// Of the output, and of the running value.
   Type element, held;
   low::Combine combiner, heldCombiner;

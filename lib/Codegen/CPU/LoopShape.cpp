@@ -46,6 +46,26 @@ static int64_t chooseLanes(low::KernelOp kernel, low::LaunchOp launch,
                            kMaxRegisters * countRegisterLanes(kernel, target));
 }
 
+/// As a sum of bytes does, whose loads then fill little of a register.
+static bool reducesNarrowTerms(low::KernelOp kernel) {
+  return kernel.reduces() &&
+         llvm::all_of(kernel.getInputArguments(), [&](BlockArgument input) {
+           return 4 * getStorageBytes(input.getType()) <=
+                  getWidestStored(kernel);
+         });
+}
+
+static int64_t chooseTailLanes(low::KernelOp kernel, const CpuTarget &target) {
+  return (reducesNarrowTerms(kernel) ? 2 : 1) *
+         countRegisterLanes(kernel, target);
+}
+
+/// In tails. A reduction has most to do at the end of a row, so it gains on
+/// longer ones.
+static int64_t chooseAbreastLength(low::KernelOp kernel) {
+  return kernel.reduces() && !reducesNarrowTerms(kernel) ? 16 : 5;
+}
+
 /// The processor's own prefetcher stops at each page, and a long body leaves it
 /// no room to start the next loads early.
 static int64_t choosePrefetchBytes(const CpuTarget &target, int64_t inputs) {
@@ -61,9 +81,9 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
       hasVariants(rank > 1 &&
                   estimateCost(kernel.getBody()) < cwrt::kCheapCost),
       lanes(chooseLanes(kernel, launch, target)),
-      tailLanes(hasVariants
-                    ? std::min(lanes, countRegisterLanes(kernel, target))
-                    : lanes) {
+      tailLanes(hasVariants ? std::min(lanes, chooseTailLanes(kernel, target))
+                            : lanes),
+      abreastLength(chooseAbreastLength(kernel) * tailLanes) {
   // Shuffles serve short inner axes that no output is reduced along.
   constexpr size_t kMaxShuffledInputs = 8;
   size_t count = kernel.getInputArguments().size();
@@ -72,10 +92,9 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
   for (auto [input, argument] :
        llvm::zip_equal(launch.getInputsMutable(), kernel.getInputArguments())) {
     auto type = VectorType::get(lanes, getStorageType(argument.getType()));
-    inputs.push_back(
-        {shuffles ? Shuffler::get(target, type) : std::nullopt,
-         !llvm::is_contained(launch.getAxesOf(input), rank - 1),
-         hasAllAxes(launch, input)});
+    inputs.push_back({shuffles ? Shuffler::get(target, type) : std::nullopt,
+                      !llvm::is_contained(launch.getAxesOf(input), rank - 1),
+                      hasAllAxes(launch, input)});
   }
   prefetchBytes = choosePrefetchBytes(target, countFullInputs(launch));
 }

@@ -27,6 +27,8 @@ struct LoopShape {
   bool hasVariants;
   /// As in a `cwrt::KernelHeader`.
   int64_t lanes, tailLanes;
+  /// Rows up to this length are best taken several at a time.
+  int64_t abreastLength;
   SmallVector<Input> inputs;
   int64_t prefetchBytes;
 };

@@ -38,7 +38,10 @@ enum class Variant : uint8_t {
   Usual,
   /// The one reduced output stands still along a row, or it does not.
   AlongRows,
-  AcrossRows
+  AcrossRows,
+  /// Usual and along rows, which are short. A vector takes a register of each
+  /// of several, so that they share the cost of their start, tail and total.
+  Abreast
 };
 
 class NestBuilder {
@@ -67,23 +70,25 @@ public:
                                        int32_t(uniform * sizeof(int64_t)))));
   }
 
-  /// Builds two variants where the branches between them would slow the loops.
+  /// Builds variants where the branches between them would slow the loops.
   void build() {
     auto either = [&](Value condition, Variant then, Variant otherwise) {
-      builder.branch(condition, [&](bool holds) {
-        NestBuilder(*this).emitNest(holds ? then : otherwise);
+      builder.onlyIf((scalar.wrap(parameters.rows) != 0).getValue(), [&] {
+        builder.branch(condition, [&](bool holds) {
+          NestBuilder(*this).emitNest(holds ? then : otherwise);
+        });
       });
     };
     if (llvm::any_of(shape.inputs, [](const LoopShape::Input &input) {
           return input.shuffler.has_value();
         })) {
-      Value isUnusual = inputs.front().isUnusual();
-      for (const InputStream &input : llvm::drop_begin(inputs))
-        isUnusual = arith::OrIOp::create(builder, isUnusual, input.isUnusual());
-      either(isUnusual, Variant::General, Variant::Usual);
+      Expr usual = isUsual();
+      takeRowsAbreast(usual);
+      either((~usual).getValue(), Variant::General, Variant::Usual);
     } else if (shape.hasVariants && reductions.size() == 1) {
-      either(outputs[reductions.front().output].standsStill(),
-             Variant::AlongRows, Variant::AcrossRows);
+      Value isAlong = outputs[reductions.front().output].standsStill();
+      takeRowsAbreast(isUsual() & scalar.wrap(isAlong));
+      either(isAlong, Variant::AlongRows, Variant::AcrossRows);
     } else {
       emitNest(Variant::General);
     }
@@ -99,11 +104,54 @@ private:
     Stream source;
   };
 
+  void forEachStream(function_ref<void(Stream &)> visit) {
+    llvm::for_each(inputs, visit);
+    llvm::for_each(outputs, visit);
+    for (Reduction &reduction : reductions)
+      visit(reduction.source);
+  }
+
+  Expr isUsual() {
+    Expr usual = scalar.constant(builder.getBoolAttr(true));
+    for (const InputStream &input : inputs)
+      usual = usual & ~scalar.wrap(input.isUnusual());
+    return usual;
+  }
+
+  /// If rows are short and `isFit`, runs whole groups of them, and leaves only
+  /// the rest for later nests.
+  void takeRowsAbreast(Expr isFit) {
+    int64_t count = shape.lanes / shape.tailLanes;
+    if (count == 1)
+      return;
+    Expr rows = scalar.wrap(parameters.rows).asUnsigned();
+    isFit =
+        isFit & (scalar.wrap(parameters.length) <= double(shape.abreastLength));
+    if (!reductions.empty() && reductions.front().accumulator.rounds())
+      takesOnlyTail = isFit;
+    Expr groups = select(isFit & (scalar.wrap(parameters.uncached) == 0),
+                         rows / double(count), 0);
+    builder.onlyIf((groups != 0).getValue(), [&] {
+      NestBuilder nest(*this);
+      nest.parameters.rows = groups.getValue();
+      nest.rowsAbreast = count;
+      nest.forEachStream([&](Stream &stream) { stream.goAbreast(count); });
+      for (Reduction &reduction : nest.reductions)
+        reduction.accumulator.goAbreast(count);
+      nest.emitNest(Variant::Abreast);
+    });
+    Expr done = groups * double(count);
+    forEachStream([&](Stream &stream) { stream.skipRows(done.getValue()); });
+    parameters.rows = (rows - done).getValue();
+  }
+
   void emitNest(Variant chosen) {
     variant = chosen;
-    if (variant == Variant::Usual)
+    if (variant == Variant::Usual || variant == Variant::Abreast)
       for (InputStream &input : inputs)
         input.assumeUsual();
+    if (variant == Variant::AcrossRows)
+      outputs[reductions.front().output].assumeDense();
     auto emitRows = [&](Value layer) {
       builder.repeat(parameters.rows, [&](Value row) {
         for (InputStream &input : inputs)
@@ -125,7 +173,7 @@ private:
   /// since a trip through memory at every step would set the loop's pace.
   void emitRow() {
     Expr length = scalar.wrap(parameters.length).asUnsigned();
-    Values running = shape.tailLanes < shape.lanes
+    Values running = shape.tailLanes < shape.lanes && rowsAbreast == 1
                          ? emitStepsAndTail(length)
                          : emitCover(shape.lanes, length.like(0), length,
                                      start(shape.lanes));
@@ -133,9 +181,13 @@ private:
       return;
     for (auto [reduction, value] : llvm::zip_equal(reductions, running)) {
       const Stream &output = outputs[reduction.output];
-      builder.onlyIf(output.standsStill(), [&] {
-        output.storeElement(reduction.accumulator.total(value));
-      });
+      auto store = [&] {
+        output.storeElements(reduction.accumulator.getTotals(value));
+      };
+      if (variant == Variant::General)
+        builder.onlyIf(output.standsStill(), store);
+      else
+        store();
     }
   }
 
@@ -149,6 +201,8 @@ private:
   Values emitStepsAndTail(Expr length) {
     auto width = double(shape.lanes);
     Expr steps = length / width;
+    if (takesOnlyTail && variant == Variant::AlongRows)
+      steps = select(takesOnlyTail, 0, steps);
     auto emitSteps = [&] {
       Values wide = emitLoop(steps, start(shape.lanes), [&](Expr index) {
         return Step{shape.lanes, index.getValue(), (index * width).getValue()};
@@ -167,7 +221,8 @@ private:
 
   /// The steps from `first` to `end`. The last may overlap the one before.
   Values emitCover(int64_t lanes, Expr first, Expr end, ValueRange running) {
-    auto width = double(lanes);
+    int64_t share = lanes / rowsAbreast;
+    auto width = double(share);
     return emitLoop((end - first + (width - 1)) / width, running,
                     [&](Expr index) {
                       Expr next = first + index * width;
@@ -197,8 +252,9 @@ private:
       layered.layer = layer;
       return emitBody(layered, before);
     };
-    bool joinsLayers = shape.hasVariants && !reductions.empty() &&
-                       variant != Variant::AlongRows;
+    bool joinsLayers =
+        shape.hasVariants && !reductions.empty() &&
+        (variant == Variant::General || variant == Variant::AcrossRows);
     Values next = joinsLayers
                       ? builder.repeat(parameters.layers, running, inLayer)
                       : emitBody(step, running);
@@ -229,14 +285,17 @@ private:
   }
 
   void store(size_t output, const Step &step, Value vector) {
+    auto emit = [&](bool isUncached) {
+      // A cached store reads its line first.
+      if (!isUncached)
+        outputs[output].prefetch(step);
+      outputs[output].store(step, vector, isUncached);
+    };
+    if (variant == Variant::Abreast)
+      return emit(/*isUncached=*/false);
     Expr isUncached =
         (scalar.wrap(parameters.uncached) & double(1ULL << output)) != 0;
-    builder.branch(isUncached.getValue(), [&](bool holds) {
-      // A cached store reads its line first.
-      if (!holds)
-        outputs[output].prefetch(step);
-      outputs[output].store(step, vector, holds);
-    });
+    builder.branch(isUncached.getValue(), emit);
   }
 
   /// The running value after a step. If the output moves along the row, that is
@@ -247,24 +306,24 @@ private:
     auto alongRow = [&] {
       return accumulator.skipRepeated(step.repeated, before, after);
     };
+    auto joinSource = [&] {
+      Stream source = reduction.source;
+      source.assumeDense();
+      Value partial = source.load(step);
+      return accumulator.skipRepeated(step.repeated, partial,
+                                      accumulator.joinInto(partial, after));
+    };
     auto acrossRows = [&] {
-      Value partial = reduction.source.load(step);
-      // A source that stands still holds identities, which have counted
-      // nothing.
-      Value counted = step.repeated;
-      if (counted)
-        counted =
-            arith::SelectOp::create(builder, reduction.source.standsStill(),
-                                    builder.constant(0), counted);
-      Value joined = accumulator.skipRepeated(
-          counted, partial, accumulator.joinInto(partial, after));
-      store(reduction.output, step, joined);
+      store(reduction.output, step,
+            builder.choose(
+                reduction.source.standsStill(),
+                [&] { return accumulator.finish(after); }, joinSource));
       return accumulator.start(step.lanes);
     };
     if (variant == Variant::General)
       return builder.choose(outputs[reduction.output].standsStill(), alongRow,
                             acrossRows);
-    return variant == Variant::AlongRows ? alongRow() : acrossRows();
+    return variant == Variant::AcrossRows ? acrossRows() : alongRow();
   }
 
   FlowBuilder &builder;
@@ -277,6 +336,9 @@ private:
   std::vector<Reduction> reductions;
   Values uniforms;
   Variant variant = Variant::General;
+  int64_t rowsAbreast = 1;
+  /// Whether a row must be joined in the same order as those that go abreast.
+  Expr takesOnlyTail;
 };
 
 void mapKernel(low::KernelOp kernel, const LoopShape &shape) {

@@ -38,7 +38,13 @@ void Stream::assumeDense() {
   stride = builder.constant(getStorageBytes(stored));
 }
 
+void Stream::skipRows(Value count) {
+  data = move(builder, data, count, rowStride);
+}
+
 void Stream::startRow(Value layer, Value row) {
+  if (rows > 1)
+    row = arith::MulIOp::create(builder, row, builder.constant(rows));
   start =
       move(builder, move(builder, data, layer, layerStride), row, rowStride);
 }
@@ -48,9 +54,19 @@ Value Stream::locate(const Step &step) const {
               step.layer, layerStride);
 }
 
+Value Stream::moveDown(Value address, int64_t count) const {
+  return move(builder, address, count == 0 ? nullptr : builder.constant(count),
+              rowStride);
+}
+
 Value Stream::load(const Step &step) const {
-  return LLVM::LoadOp::create(builder, VectorType::get(step.lanes, stored),
-                              locate(step), /*alignment=*/1);
+  Value address = locate(step);
+  auto loadRow = [&](int64_t row) -> Value {
+    return LLVM::LoadOp::create(builder,
+                                VectorType::get(step.lanes / rows, stored),
+                                moveDown(address, row), /*alignment=*/1);
+  };
+  return concatenate(builder, llvm::map_to_vector(llvm::seq(rows), loadRow));
 }
 
 /// x86 merges neighbouring stores only while they stay within a line, so they
@@ -58,6 +74,13 @@ Value Stream::load(const Step &step) const {
 /// alone. AArch64 has more use for pairs, which volatile stores cannot form.
 void Stream::store(const Step &step, Value vector, bool isUncached) const {
   Value address = locate(step);
+  if (rows > 1) {
+    int64_t share = step.lanes / rows;
+    for (int64_t row : llvm::seq(rows))
+      LLVM::StoreOp::create(builder, slice(builder, vector, row * share, share),
+                            moveDown(address, row), /*alignment=*/1);
+    return;
+  }
   int64_t bytes = step.lanes * getStorageBytes(stored);
   int64_t parts = llvm::Triple(shape.target.triple).isX86()
                       ? llvm::divideCeilSigned(bytes, shape.target.vectorBytes)
@@ -74,12 +97,20 @@ void Stream::store(const Step &step, Value vector, bool isUncached) const {
   }
 }
 
-void Stream::storeElement(Value element) const {
-  LLVM::StoreOp::create(builder, element, start, /*alignment=*/1);
+void Stream::storeElements(Value vector) const {
+  for (int64_t row : llvm::seq(rows))
+    LLVM::StoreOp::create(builder,
+                          vector::ExtractOp::create(builder, vector, row),
+                          moveDown(start, row), /*alignment=*/1);
 }
 
 void Stream::prefetch(const Step &step) const {
-  Value address = locate(step);
+  // Rows abreast usually adjoin, and then this goes through them in order.
+  Step inOrder = step;
+  if (rows > 1)
+    inOrder.firstElement = arith::MulIOp::create(builder, step.firstElement,
+                                                 builder.constant(rows));
+  Value address = locate(inOrder);
   for (int64_t line = 0; line < step.lanes * getStorageBytes(stored);
        line += cwrt::kLineBytes)
     LLVM::Prefetch::create(
@@ -113,9 +144,12 @@ void InputStream::assumeUsual() {
 }
 
 Value InputStream::splat() const {
-  return vector::BroadcastOp::create(
-      builder, VectorType::get(shape.lanes, stored),
-      LLVM::LoadOp::create(builder, stored, start));
+  auto splatRow = [&](int64_t row) -> Value {
+    return vector::BroadcastOp::create(
+        builder, VectorType::get(shape.lanes / rows, stored),
+        LLVM::LoadOp::create(builder, stored, moveDown(start, row)));
+  };
+  return concatenate(builder, llvm::map_to_vector(llvm::seq(rows), splatRow));
 }
 
 void InputStream::startRow(Value layer, Value row) {

@@ -8,7 +8,7 @@
 
 namespace mlir::cwise {
 
-/// One vector of the current row.
+/// One vector of the current row, or of the current rows side by side.
 struct Step {
   int64_t lanes;
   /// Among the row's vectors of that width.
@@ -29,26 +29,33 @@ public:
   Value standsStill() const { return builder.isZero(stride); }
   /// Spares the loops a stride that is known.
   void assumeDense();
+  /// From now on, a vector has an equal share of its lanes in each of so many
+  /// rows.
+  void goAbreast(int64_t count) { rows = count; }
 
-  /// `layer` is null for the first.
+  void skipRows(Value count);
+  /// `layer` is null for the first. Rows abreast count as one.
   void startRow(Value layer, Value row);
   Value load(const Step &step) const;
   /// An uncached vector must be aligned, to a line at most.
   void store(const Step &step, Value vector, bool isUncached) const;
-  /// Stores the one element of a row that stands still.
-  void storeElement(Value element) const;
+  /// Stores the one element of each current row, which stands still.
+  void storeElements(Value vector) const;
   /// Asks for the lines of a later vector.
   void prefetch(const Step &step) const;
 
 protected:
   Value loadField(size_t offset, Type type) const;
   Value locate(const Step &step) const;
+  /// The same place, so many rows on.
+  Value moveDown(Value address, int64_t count) const;
 
   FlowBuilder &builder;
   const LoopShape &shape;
   Type stored;
   Value fields, data, stride, rowStride, layerStride;
-  /// Of the current row.
+  int64_t rows = 1;
+  /// Of the first current row.
   Value start;
 };
 
