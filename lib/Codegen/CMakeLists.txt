@@ -4,6 +4,7 @@ cwise_library(CwiseCodegen
   CPU/ExpandCpuMath.cpp
   CPU/LoopShape.cpp
   CPU/MapToCpu.cpp
+  CPU/NestBuilder.cpp
   CPU/Shuffles.cpp
   CPU/SplitMasks.cpp
   CPU/Streams.cpp

@@ -8,8 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Kernels.h"
-#include "Accumulator.h"
-#include "Streams.h"
+#include "NestBuilder.h"
 #include "cwise/Codegen/Passes.h"
 #include "cwise/Codegen/Target.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -26,320 +25,34 @@ using namespace mlir::cwise;
 
 namespace {
 
-/// The parameters of a `cwrt::CpuFunction`.
-struct Parameters {
-  Value streams, uniforms, layers, rows, length, uncached;
-};
-
-/// What a nest of loops may take for granted.
-enum class Variant : uint8_t {
-  General,
-  /// No input `isUnusual`.
-  Usual,
-  /// The one reduced output stands still along a row, or it does not.
-  AlongRows,
-  AcrossRows,
-  /// Usual and along rows, which are short. A vector takes a register of each
-  /// of several, so that they share the cost of their start, tail and total.
-  Abreast
-};
-
-class NestBuilder {
-public:
-  NestBuilder(FlowBuilder &builder, low::KernelOp kernel,
-              const LoopShape &shape, const Parameters &parameters)
-      : builder(builder), kernel(kernel), shape(shape), parameters(parameters),
-        scalar(builder, kernel.getLoc()) {
-    Value list = parameters.streams;
-    size_t next = 0;
-    for (Value input : kernel.getInputArguments())
-      inputs.emplace_back(builder, shape, list, next++, input.getType());
-    for (Value output : kernel.getYielded())
-      outputs.emplace_back(builder, shape, list, next++, output.getType());
-    for (auto [output, value] : llvm::enumerate(kernel.getYielded()))
-      if (kernel.getCombine(output) == low::Combine::None)
-        outputs[output].assumeDense();
-      else
-        reductions.push_back(
-            {output, Accumulator(builder, kernel, output, shape.target),
-             Stream(builder, shape, list, next++, value.getType())});
-    for (unsigned uniform : llvm::seq(kernel.getUniforms()))
-      uniforms.push_back(
-          LLVM::LoadOp::create(builder, builder.getI64Type(),
-                               advance(builder, parameters.uniforms,
-                                       int32_t(uniform * sizeof(int64_t)))));
-  }
-
-  /// Builds variants where the branches between them would slow the loops.
-  void build() {
-    auto either = [&](Value condition, Variant then, Variant otherwise) {
-      builder.onlyIf((scalar.wrap(parameters.rows) != 0).getValue(), [&] {
-        builder.branch(condition, [&](bool holds) {
-          NestBuilder(*this).emitNest(holds ? then : otherwise);
-        });
-      });
-    };
-    if (llvm::any_of(shape.inputs, [](const LoopShape::Input &input) {
-          return input.shuffler.has_value();
-        })) {
-      Expr usual = isUsual();
-      takeRowsAbreast(usual);
-      either((~usual).getValue(), Variant::General, Variant::Usual);
-    } else if (shape.hasVariants && reductions.size() == 1) {
-      Value isAlong = outputs[reductions.front().output].standsStill();
-      takeRowsAbreast(isUsual() & scalar.wrap(isAlong));
-      either(isAlong, Variant::AlongRows, Variant::AcrossRows);
-    } else {
-      emitNest(Variant::General);
-    }
-  }
-
-private:
-  using Values = FlowBuilder::Values;
-
-  struct Reduction {
-    size_t output;
-    Accumulator accumulator;
-    /// What the output is joined to, if it moves along the row.
-    Stream source;
+/// Builds variants where the branches between them would slow the loops.
+void emitNests(FlowBuilder &builder, NestBuilder &nests, low::KernelOp kernel,
+               const LoopShape &shape) {
+  using Variant = NestBuilder::Variant;
+  auto either = [&](Expr condition, Variant then, Variant otherwise) {
+    builder.onlyIf(nests.hasRows().getValue(), [&] {
+      builder.branch(condition.getValue(),
+                     [&](bool holds) { nests.emit(holds ? then : otherwise); });
+    });
   };
-
-  void forEachStream(function_ref<void(Stream &)> visit) {
-    llvm::for_each(inputs, visit);
-    llvm::for_each(outputs, visit);
-    for (Reduction &reduction : reductions)
-      visit(reduction.source);
-  }
-
-  Expr isUsual() {
-    Expr usual = scalar.constant(builder.getBoolAttr(true));
-    for (const InputStream &input : inputs)
-      usual = usual & ~scalar.wrap(input.isUnusual());
-    return usual;
-  }
-
-  /// If rows are short and `isFit`, runs whole groups of them, and leaves only
-  /// the rest for later nests.
-  void takeRowsAbreast(Expr isFit) {
-    int64_t count = shape.lanes / shape.tailLanes;
-    if (count == 1)
-      return;
-    Expr rows = scalar.wrap(parameters.rows).asUnsigned();
-    isFit =
-        isFit & (scalar.wrap(parameters.length) <= double(shape.abreastLength));
-    if (!reductions.empty() && reductions.front().accumulator.rounds())
-      takesOnlyTail = isFit;
-    Expr groups = select(isFit & (scalar.wrap(parameters.uncached) == 0),
-                         rows / double(count), 0);
-    builder.onlyIf((groups != 0).getValue(), [&] {
-      NestBuilder nest(*this);
-      nest.parameters.rows = groups.getValue();
-      nest.rowsAbreast = count;
-      nest.forEachStream([&](Stream &stream) { stream.goAbreast(count); });
-      for (Reduction &reduction : nest.reductions)
-        reduction.accumulator.goAbreast(count);
-      nest.emitNest(Variant::Abreast);
-    });
-    Expr done = groups * double(count);
-    forEachStream([&](Stream &stream) { stream.skipRows(done.getValue()); });
-    parameters.rows = (rows - done).getValue();
-  }
-
-  void emitNest(Variant chosen) {
-    variant = chosen;
-    if (variant == Variant::Usual || variant == Variant::Abreast)
-      for (InputStream &input : inputs)
-        input.assumeUsual();
-    if (variant == Variant::AcrossRows)
-      outputs[reductions.front().output].assumeDense();
-    auto emitRows = [&](Value layer) {
-      builder.repeat(parameters.rows, [&](Value row) {
-        for (InputStream &input : inputs)
-          input.startRow(layer, row);
-        for (Stream &output : outputs)
-          output.startRow(layer, row);
-        for (Reduction &reduction : reductions)
-          reduction.source.startRow(layer, row);
-        emitRow();
+  auto reductions =
+      llvm::count_if(llvm::seq(kernel.getYielded().size()), [&](size_t output) {
+        return kernel.getCombine(output) != low::Combine::None;
       });
-    };
-    if (shape.rank > 2 && reductions.empty())
-      builder.repeat(parameters.layers, emitRows);
-    else
-      emitRows(nullptr);
+  if (llvm::any_of(shape.inputs, [](const LoopShape::Input &input) {
+        return input.shuffler.has_value();
+      })) {
+    Expr isUsual = nests.isUsual();
+    nests.emitAbreast(isUsual);
+    either(~isUsual, Variant::General, Variant::Usual);
+  } else if (shape.hasVariants && reductions == 1) {
+    Expr isAlong = nests.reducesAlongRows();
+    nests.emitAbreast(nests.isUsual() & isAlong);
+    either(isAlong, Variant::AlongRows, Variant::AcrossRows);
+  } else {
+    nests.emit(Variant::General);
   }
-
-  /// A result that is reduced along the row stays in registers until its end,
-  /// since a trip through memory at every step would set the loop's pace.
-  void emitRow() {
-    Expr length = scalar.wrap(parameters.length).asUnsigned();
-    Values running = shape.tailLanes < shape.lanes && rowsAbreast == 1
-                         ? emitStepsAndTail(length)
-                         : emitCover(shape.lanes, length.like(0), length,
-                                     start(shape.lanes));
-    if (variant == Variant::AcrossRows)
-      return;
-    for (auto [reduction, value] : llvm::zip_equal(reductions, running)) {
-      const Stream &output = outputs[reduction.output];
-      auto store = [&] {
-        output.storeElements(reduction.accumulator.getTotals(value));
-      };
-      if (variant == Variant::General)
-        builder.onlyIf(output.standsStill(), store);
-      else
-        store();
-    }
-  }
-
-  Values start(int64_t lanes) const {
-    Values identities;
-    for (const Reduction &reduction : reductions)
-      identities.push_back(reduction.accumulator.start(lanes));
-    return identities;
-  }
-
-  Values emitStepsAndTail(Expr length) {
-    auto width = double(shape.lanes);
-    Expr steps = length / width;
-    if (takesOnlyTail && variant == Variant::AlongRows)
-      steps = select(takesOnlyTail, 0, steps);
-    auto emitSteps = [&] {
-      Values wide = emitLoop(steps, start(shape.lanes), [&](Expr index) {
-        return Step{shape.lanes, index.getValue(), (index * width).getValue()};
-      });
-      for (auto [reduction, value] : llvm::zip_equal(reductions, wide))
-        value = reduction.accumulator.shorten(value, shape.tailLanes);
-      return wide;
-    };
-    Values running = builder.updateIf((steps != 0).getValue(),
-                                      start(shape.tailLanes), emitSteps);
-    Expr done = steps * width;
-    return builder.updateIf((done != length).getValue(), running, [&] {
-      return emitCover(shape.tailLanes, done, length, running);
-    });
-  }
-
-  /// The steps from `first` to `end`. The last may overlap the one before.
-  Values emitCover(int64_t lanes, Expr first, Expr end, ValueRange running) {
-    int64_t share = lanes / rowsAbreast;
-    auto width = double(share);
-    return emitLoop((end - first + (width - 1)) / width, running,
-                    [&](Expr index) {
-                      Expr next = first + index * width;
-                      Expr element = min(next, end - width);
-                      return Step{lanes, index.getValue(), element.getValue(),
-                                  (next - element).getValue()};
-                    });
-  }
-
-  Values emitLoop(Expr count, ValueRange initial,
-                  function_ref<Step(Expr)> makeStep) {
-    auto body = [&](Value index, ValueRange running) {
-      return emitStep(makeStep(scalar.wrap(index).asUnsigned()), running);
-    };
-    auto isSettled = [&](ValueRange running) {
-      return outputs.size() == 1 && reductions.size() == 1
-                 ? reductions.front().accumulator.isSettled(running.front())
-                 : nullptr;
-    };
-    return builder.repeat(count.getValue(), initial, body, isSettled);
-  }
-
-  /// Returns the next `running` values.
-  Values emitStep(const Step &step, ValueRange running) {
-    auto inLayer = [&](Value layer, ValueRange before) {
-      Step layered = step;
-      layered.layer = layer;
-      return emitBody(layered, before);
-    };
-    bool joinsLayers =
-        shape.hasVariants && !reductions.empty() &&
-        (variant == Variant::General || variant == Variant::AcrossRows);
-    Values next = joinsLayers
-                      ? builder.repeat(parameters.layers, running, inLayer)
-                      : emitBody(step, running);
-    for (auto [reduction, before, after] :
-         llvm::zip_equal(reductions, running, next))
-      after = endStep(reduction, step, before, after);
-    return next;
-  }
-
-  /// Stores the plain outputs, and returns `running` with the others added.
-  Values emitBody(const Step &step, ValueRange running) {
-    Location loc = kernel.getLoc();
-    Values loaded;
-    for (auto [input, argument] :
-         llvm::zip_equal(inputs, kernel.getInputArguments()))
-      loaded.push_back(
-          fromStorage(builder, loc, input.load(step), argument.getType()));
-
-    Values results = widen(builder, kernel, step.lanes, loaded, uniforms);
-    for (auto [output, result] : llvm::enumerate(results))
-      if (kernel.getCombine(output) == low::Combine::None)
-        store(output, step, toStorage(builder, loc, result));
-    Values next;
-    for (auto [reduction, value] : llvm::zip_equal(reductions, running))
-      next.push_back(
-          reduction.accumulator.add(value, results[reduction.output]));
-    return next;
-  }
-
-  void store(size_t output, const Step &step, Value vector) {
-    auto emit = [&](bool isUncached) {
-      // A cached store reads its line first.
-      if (!isUncached)
-        outputs[output].prefetch(step);
-      outputs[output].store(step, vector, isUncached);
-    };
-    if (variant == Variant::Abreast)
-      return emit(/*isUncached=*/false);
-    Expr isUncached =
-        (scalar.wrap(parameters.uncached) & double(1ULL << output)) != 0;
-    builder.branch(isUncached.getValue(), emit);
-  }
-
-  /// The running value after a step. If the output moves along the row, that is
-  /// stored and starts afresh.
-  Value endStep(const Reduction &reduction, const Step &step, Value before,
-                Value after) {
-    const Accumulator &accumulator = reduction.accumulator;
-    auto alongRow = [&] {
-      return accumulator.skipRepeated(step.repeated, before, after);
-    };
-    auto joinSource = [&] {
-      Stream source = reduction.source;
-      source.assumeDense();
-      Value partial = source.load(step);
-      return accumulator.skipRepeated(step.repeated, partial,
-                                      accumulator.joinInto(partial, after));
-    };
-    auto acrossRows = [&] {
-      store(reduction.output, step,
-            builder.choose(
-                reduction.source.standsStill(),
-                [&] { return accumulator.finish(after); }, joinSource));
-      return accumulator.start(step.lanes);
-    };
-    if (variant == Variant::General)
-      return builder.choose(outputs[reduction.output].standsStill(), alongRow,
-                            acrossRows);
-    return variant == Variant::AcrossRows ? acrossRows() : alongRow();
-  }
-
-  FlowBuilder &builder;
-  low::KernelOp kernel;
-  const LoopShape &shape;
-  Parameters parameters;
-  ArithEmitter scalar;
-  std::vector<InputStream> inputs;
-  std::vector<Stream> outputs;
-  std::vector<Reduction> reductions;
-  Values uniforms;
-  Variant variant = Variant::General;
-  int64_t rowsAbreast = 1;
-  /// Whether a row must be joined in the same order as those that go abreast.
-  Expr takesOnlyTail;
-};
+}
 
 void mapKernel(low::KernelOp kernel, const LoopShape &shape) {
   FlowBuilder builder(kernel.getLoc(), kernel);
@@ -362,9 +75,9 @@ void mapKernel(low::KernelOp kernel, const LoopShape &shape) {
 
   builder.setInsertionPointToStart(function.addEntryBlock());
   ValueRange all = function.getArguments();
-  NestBuilder(builder, kernel, shape,
-              {all[0], all[1], all[2], all[3], all[4], all[5]})
-      .build();
+  NestBuilder nests(builder, kernel, shape,
+                    {all[0], all[1], all[2], all[3], all[4], all[5]});
+  emitNests(builder, nests, kernel, shape);
   func::ReturnOp::create(builder);
 }
 

@@ -1,0 +1,85 @@
+//===- NestBuilder.h - One nest of loops around a kernel --------*- C++ -*-===//
+
+#ifndef CWISE_LIB_CODEGEN_CPU_NESTBUILDER_H
+#define CWISE_LIB_CODEGEN_CPU_NESTBUILDER_H
+
+#include "Accumulator.h"
+#include "Streams.h"
+
+namespace mlir::cwise {
+
+/// Builds the loops over layers, rows and the vectors of a row.
+class NestBuilder {
+public:
+  /// Those of a `cwrt::CpuFunction`.
+  struct Parameters {
+    Value streams, uniforms, layers, rows, length, uncached;
+  };
+  /// What a nest may take for granted.
+  enum class Variant : uint8_t {
+    General,
+    /// No input `isUnusual`.
+    Usual,
+    /// The one reduced output stands still along a row, or it does not.
+    AlongRows,
+    AcrossRows,
+    /// Usual and along rows, which are short. A vector takes a tail of each of
+    /// several, so that they share the cost of their start and their total.
+    Abreast
+  };
+
+  NestBuilder(FlowBuilder &builder, low::KernelOp kernel,
+              const LoopShape &shape, const Parameters &parameters);
+
+  /// The conditions of the variants.
+  Expr isUsual();
+  Expr reducesAlongRows();
+  Expr hasRows();
+
+  void emit(Variant variant) const;
+  /// If rows are short and `isFit`, runs whole groups of them, and leaves only
+  /// the rest for later nests.
+  void emitAbreast(Expr isFit);
+
+private:
+  using Values = FlowBuilder::Values;
+
+  struct Reduction {
+    size_t output;
+    Accumulator accumulator;
+    /// What the output is joined to, if it moves along the row.
+    Stream source;
+  };
+
+  void forEachStream(function_ref<void(Stream &)> visit);
+  void emitNest();
+  void emitRow();
+  Values start(int64_t lanes) const;
+  Values emitStepsAndTail(Expr length);
+  Values emitCover(int64_t lanes, Expr first, Expr end, ValueRange running);
+  Values emitLoop(Expr count, ValueRange initial,
+                  function_ref<Step(Expr)> makeStep);
+  Values emitStep(const Step &step, ValueRange running);
+  Values emitBody(const Step &step, ValueRange running);
+  void store(size_t output, const Step &step, Value vector);
+  Value endStep(const Reduction &reduction, const Step &step, Value before,
+                Value after);
+
+  FlowBuilder &builder;
+  low::KernelOp kernel;
+  const LoopShape &shape;
+  Parameters parameters;
+  ArithEmitter scalar;
+  std::vector<InputStream> inputs;
+  std::vector<Stream> outputs;
+  std::vector<Reduction> reductions;
+  Values uniforms;
+  Variant variant = Variant::General;
+  int64_t rowsAbreast = 1;
+  /// Whether a row must be summed in the same order as those that go abreast.
+  Expr takesOnlyTails;
+};
+
+} // namespace mlir::cwise
+
+#endif // CWISE_LIB_CODEGEN_CPU_NESTBUILDER_H
