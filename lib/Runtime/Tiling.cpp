@@ -71,7 +71,9 @@ static double chooseUncachedShare(Plan &plan) {
   double excess = read + written - double(isSizeSure ? cache : kMaxCacheBytes);
   if (excess <= 0 || 4 * read < written || plan.isInPlace())
     return 0;
-  return isSizeSure ? std::min(excess / written, 1.0) : 1;
+  // A cache that is a little overfull still keeps most lines.
+  constexpr double kBypassedExcess = 0.75;
+  return isSizeSure ? std::min(kBypassedExcess * excess / written, 1.0) : 1;
 }
 
 bool Tiling::isUncached(int64_t task) const {
