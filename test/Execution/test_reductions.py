@@ -147,6 +147,7 @@ def test_short_rows_that_go_abreast(cpu, element, name, arch):
         x, y, column = (integers(p, (71, n), element) for n in (length, length, 1))
         terms = p.op("broadcast_add", y, column)
         results += [p.reduce(name, x, [1]), p.reduce(name, terms, [1]), terms]
+        results.append(p.reduce(name, integers(p, (71, 5, length), element), [1]))
     p.check(cpu, *results, flags=[f"--arch={arch}"])
 
 

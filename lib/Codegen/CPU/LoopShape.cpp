@@ -2,6 +2,7 @@
 
 #include "LoopShape.h"
 #include "../Kernels.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -17,10 +18,12 @@ static int64_t countRegisterLanes(low::KernelOp kernel,
   return target.vectorBytes / bytes;
 }
 
+/// Apart from those of one element.
 static bool hasAllAxes(low::LaunchOp launch, OpOperand &input) {
-  return llvm::count_if(launch.getAxesOf(input), [](int64_t axis) {
-           return axis >= 0;
-         }) == std::ssize(launch.getExtents());
+  return llvm::all_of(llvm::enumerate(launch.getExtents()), [&](auto extent) {
+    return isOneInteger(extent.value()) ||
+           llvm::is_contained(launch.getAxesOf(input), int64_t(extent.index()));
+  });
 }
 
 static int64_t countFullInputs(low::LaunchOp launch) {
@@ -46,24 +49,12 @@ static int64_t chooseLanes(low::KernelOp kernel, low::LaunchOp launch,
                            kMaxRegisters * countRegisterLanes(kernel, target));
 }
 
-/// As a sum of bytes does, whose loads then fill little of a register.
 static bool reducesNarrowTerms(low::KernelOp kernel) {
   return kernel.reduces() &&
          llvm::all_of(kernel.getInputArguments(), [&](BlockArgument input) {
            return 4 * getStorageBytes(input.getType()) <=
                   getWidestStored(kernel);
          });
-}
-
-static int64_t chooseTailLanes(low::KernelOp kernel, const CpuTarget &target) {
-  return (reducesNarrowTerms(kernel) ? 2 : 1) *
-         countRegisterLanes(kernel, target);
-}
-
-/// In tails. A reduction has most to do at the end of a row, so it gains on
-/// longer ones.
-static int64_t chooseAbreastLength(low::KernelOp kernel) {
-  return kernel.reduces() && !reducesNarrowTerms(kernel) ? 16 : 5;
 }
 
 /// The processor's own prefetcher stops at each page, and a long body leaves it
@@ -80,10 +71,12 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
     : target(target), rank(std::ssize(launch.getExtents())),
       hasVariants(rank > 1 &&
                   estimateCost(kernel.getBody()) < cwrt::kCheapCost),
-      lanes(chooseLanes(kernel, launch, target)),
-      tailLanes(hasVariants ? std::min(lanes, chooseTailLanes(kernel, target))
-                            : lanes),
-      abreastLength(chooseAbreastLength(kernel) * tailLanes) {
+      hasNarrowTerms(reducesNarrowTerms(kernel)),
+      lanes(chooseLanes(kernel, launch, target)), tailLanes(lanes) {
+  if (hasVariants)
+    tailLanes = std::min(lanes, (hasNarrowTerms ? 2 : 1) *
+                                    countRegisterLanes(kernel, target));
+
   // Shuffles serve short inner axes that no output is reduced along.
   constexpr size_t kMaxShuffledInputs = 8;
   size_t count = kernel.getInputArguments().size();

@@ -25,10 +25,10 @@ struct LoopShape {
   /// Whether the body is built several times, each fit for one use. That pays
   /// where rows can be short, and a long body would take too long to compile.
   bool hasVariants;
+  /// As a sum of bytes has, whose loads then fill little of a register.
+  bool hasNarrowTerms;
   /// As in a `cwrt::KernelHeader`.
   int64_t lanes, tailLanes;
-  /// Rows up to this length are best taken several at a time.
-  int64_t abreastLength;
   SmallVector<Input> inputs;
   int64_t prefetchBytes;
 };

@@ -43,11 +43,12 @@ void emitNests(FlowBuilder &builder, NestBuilder &nests, low::KernelOp kernel,
         return input.shuffler.has_value();
       })) {
     Expr isUsual = nests.isUsual();
-    nests.emitAbreast(isUsual);
+    nests.emitAbreast(Variant::Usual, isUsual);
     either(~isUsual, Variant::General, Variant::Usual);
   } else if (shape.hasVariants && reductions == 1) {
     Expr isAlong = nests.reducesAlongRows();
-    nests.emitAbreast(nests.isUsual() & isAlong);
+    nests.emitAbreast(Variant::AlongRows, isAlong);
+    nests.emitAbreast(Variant::AcrossRows, ~isAlong & nests.keepsRows());
     either(isAlong, Variant::AlongRows, Variant::AcrossRows);
   } else {
     nests.emit(Variant::General);

@@ -43,6 +43,10 @@ Expr NestBuilder::reducesAlongRows() {
   return scalar.wrap(outputs[reductions.front().output].standsStill());
 }
 
+Expr NestBuilder::keepsRows() {
+  return ~scalar.wrap(outputs[reductions.front().output].repeatsRow());
+}
+
 Expr NestBuilder::hasRows() { return scalar.wrap(parameters.rows) != 0; }
 
 void NestBuilder::forEachStream(function_ref<void(Stream &)> visit) {
@@ -59,14 +63,26 @@ void NestBuilder::emit(Variant variant) const {
   nest.emitNest();
 }
 
-void NestBuilder::emitAbreast(Expr isFit) {
+/// Of the longest row that gains by going abreast. A total is the most that a
+/// row's end can cost, unless the loads are what sets the pace.
+static int64_t countAbreastTails(NestBuilder::Variant variant,
+                                 const LoopShape &shape) {
+  if (variant == NestBuilder::Variant::AcrossRows)
+    return 4;
+  return variant == NestBuilder::Variant::AlongRows && !shape.hasNarrowTerms
+             ? 16
+             : 5;
+}
+
+void NestBuilder::emitAbreast(Variant variant, Expr isFit) {
   int64_t count = shape.lanes / shape.tailLanes;
   if (count == 1)
     return;
   Expr rows = scalar.wrap(parameters.rows).asUnsigned();
+  int64_t longest = shape.tailLanes * countAbreastTails(variant, shape);
   isFit =
-      isFit & (scalar.wrap(parameters.length) <= double(shape.abreastLength));
-  if (!reductions.empty() && reductions.front().accumulator.rounds())
+      isFit & isUsual() & (scalar.wrap(parameters.length) <= double(longest));
+  if (variant == Variant::AlongRows && reductions.front().accumulator.rounds())
     takesOnlyTails = isFit;
   Expr groups = select(isFit & (scalar.wrap(parameters.uncached) == 0),
                        rows / double(count), 0);
@@ -77,7 +93,7 @@ void NestBuilder::emitAbreast(Expr isFit) {
     nest.forEachStream([&](Stream &stream) { stream.goAbreast(count); });
     for (Reduction &reduction : nest.reductions)
       reduction.accumulator.goAbreast(count);
-    nest.emit(Variant::Abreast);
+    nest.emit(variant);
   });
   Expr done = groups * double(count);
   forEachStream([&](Stream &stream) { stream.skipRows(done.getValue()); });
@@ -85,7 +101,7 @@ void NestBuilder::emitAbreast(Expr isFit) {
 }
 
 void NestBuilder::emitNest() {
-  if (variant == Variant::Usual || variant == Variant::Abreast)
+  if (variant == Variant::Usual || rowsAbreast > 1)
     for (InputStream &input : inputs)
       input.assumeUsual();
   if (variant == Variant::AcrossRows)
@@ -192,8 +208,7 @@ Values NestBuilder::emitStep(const Step &step, ValueRange running) {
     return emitBody(layered, before);
   };
   bool joinsLayers =
-      shape.hasVariants && !reductions.empty() &&
-      (variant == Variant::General || variant == Variant::AcrossRows);
+      shape.hasVariants && !reductions.empty() && variant != Variant::AlongRows;
   Values next = joinsLayers
                     ? builder.repeat(parameters.layers, running, inLayer)
                     : emitBody(step, running);
@@ -229,7 +244,7 @@ void NestBuilder::store(size_t output, const Step &step, Value vector) {
       outputs[output].prefetch(step);
     outputs[output].store(step, vector, isUncached);
   };
-  if (variant == Variant::Abreast)
+  if (rowsAbreast > 1)
     return emit(/*isUncached=*/false);
   Expr isUncached =
       (scalar.wrap(parameters.uncached) & double(1ULL << output)) != 0;

@@ -22,10 +22,7 @@ public:
     Usual,
     /// The one reduced output stands still along a row, or it does not.
     AlongRows,
-    AcrossRows,
-    /// Usual and along rows, which are short. A vector takes a tail of each of
-    /// several, so that they share the cost of their start and their total.
-    Abreast
+    AcrossRows
   };
 
   NestBuilder(FlowBuilder &builder, low::KernelOp kernel,
@@ -34,12 +31,15 @@ public:
   /// The conditions of the variants.
   Expr isUsual();
   Expr reducesAlongRows();
+  /// Whether no two rows are joined into one.
+  Expr keepsRows();
   Expr hasRows();
 
   void emit(Variant variant) const;
-  /// If rows are short and `isFit`, runs whole groups of them, and leaves only
-  /// the rest for later nests.
-  void emitAbreast(Expr isFit);
+  /// If rows are short, inputs usual and `isFit` holds, runs whole groups of
+  /// rows, and leaves only the rest for later nests. A vector takes a tail of
+  /// each row of a group, so that they share the cost of their start and end.
+  void emitAbreast(Variant variant, Expr isFit);
 
 private:
   using Values = FlowBuilder::Values;

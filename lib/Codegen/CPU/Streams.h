@@ -27,6 +27,7 @@ public:
          Type element);
 
   Value standsStill() const { return builder.isZero(stride); }
+  Value repeatsRow() const { return builder.isZero(rowStride); }
   /// Spares the loops a stride that is known.
   void assumeDense();
   /// From now on, a vector has an equal share of its lanes in each of so many
