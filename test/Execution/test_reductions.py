@@ -148,6 +148,9 @@ def test_short_rows_that_go_abreast(cpu, element, name, arch):
         terms = p.op("broadcast_add", y, column)
         results += [p.reduce(name, x, [1]), p.reduce(name, terms, [1]), terms]
         results.append(p.reduce(name, integers(p, (71, 5, length), element), [1]))
+        # Rows that are joined into one must take turns.
+        few, weights = (integers(p, (23, n), element) for n in (length, 1))
+        results.append(p.reduce(name, p.op("broadcast_add", few, weights), [0]))
     p.check(cpu, *results, flags=[f"--arch={arch}"])
 
 
@@ -169,10 +172,10 @@ def test_sums_of_widened_extremes(cpu, element, wide):
 
 @pytest.mark.parametrize("element", ["ui8", "i32"])
 @pytest.mark.parametrize(("name", "odd"), [("reduce_max", True), ("reduce_min", False)])
-@pytest.mark.parametrize("length", [70, 1061])
+@pytest.mark.parametrize("length", [70, 601])
 def test_one_bool_decides_from_any_position(cpu, element, name, odd, length):
     """A row ends as soon as it is decided, unless the kernel has other results to make."""
-    x = np.eye(length + 1, length, dtype=bool) == odd
+    x = np.eye(length + 1, length, k=-1, dtype=bool) == odd
     for axes in subsets(2)[1:]:
         for sibling in (None, "stored", "summed"):
             p = Program("dynamic")
