@@ -190,6 +190,7 @@ SmallVector<int32_t> cwise::describe(low::KernelOp kernel, int64_t rank,
                          static_cast<int32_t>(kernel.getUniforms()),
                          static_cast<int32_t>(widths.lanes),
                          static_cast<int32_t>(widths.tailLanes),
+                         static_cast<int32_t>(widths.rowsAbreast),
                          static_cast<int32_t>(estimateCost(kernel.getBody())),
                          cooperates});
   int32_t output = -inputs;

@@ -41,6 +41,7 @@ Value concatenate(OpBuilder &builder, ArrayRef<Value> parts);
 struct Widths {
   int64_t lanes;
   int64_t tailLanes = lanes;
+  int64_t rowsAbreast = 1;
 };
 
 /// The words of a `cwrt::KernelHeader` and the operand headers after it.

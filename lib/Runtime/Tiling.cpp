@@ -111,7 +111,7 @@ static bool hasGoodRows(const Plan &plan, const Walk &walk) {
 static bool suitsRowsAbreast(const Plan &plan, const Walk &walk) {
   int64_t length = plan.extents[0];
   int64_t lanes = plan.header.tailLanes;
-  if (lanes == plan.header.lanes || length < lanes || plan.rank == 1 ||
+  if (plan.header.rowsAbreast == 1 || length < lanes || plan.rank == 1 ||
       walk.hasOddStride || walk.keepsRow || plan.isInPlace())
     return false;
   return walk.accumulates || 2 * roundUp(length, lanes) <= 3 * length;

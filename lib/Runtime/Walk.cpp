@@ -13,6 +13,7 @@ static constexpr int64_t kSmallPlane = 2048;
 static constexpr int64_t kMaxBlock = 512;
 /// From this many elements on, even a row of bytes is quicker to walk.
 static constexpr int64_t kMaxTransposedRow = 32;
+/// And from this many bytes on, if the kernel takes rows abreast.
 static constexpr int64_t kMinAbreastBytes = 32;
 /// With fewer vectors of blocks, turning them over does not pay.
 static constexpr int64_t kMinBlockVectors = 4;
@@ -69,9 +70,8 @@ static bool hasShortRows(const Plan &plan, bool isReducedAlong) {
     bytes = std::max(bytes, length * input.bytes);
   if (!isReducedAlong)
     return length < plan.header.tailLanes || bytes < kRegisterBytes;
-  // The kernel takes several of these at once.
-  if (plan.header.tailLanes < plan.header.lanes &&
-      length >= plan.header.tailLanes && bytes >= kMinAbreastBytes)
+  if (plan.header.rowsAbreast > 1 && length >= plan.header.tailLanes &&
+      bytes >= kMinAbreastBytes)
     return false;
   bool hasOverlap = length % plan.header.tailLanes != 0;
   return length < kMaxTransposedRow &&

@@ -88,7 +88,7 @@ def test_short_axes_that_are_many_enough_to_shuffle(cpu, element, arch):
 @pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
 def test_short_rows_that_go_abreast(cpu, element, arch):
     """A vector holds several rows, and those that are left over go one by one."""
-    p = Program("dynamic")
+    p = Program()
     results = []
     for length in (4, 7, 8, 15, 16, 24, 31, 32, 40, 64, 65, 100, 160, 320):
         x, column = random(p, (1003, length), element), random(p, (1003, 1), element)

@@ -141,7 +141,8 @@ def test_small_blocks_that_take_a_lane_each(cpu, element, name):
 @pytest.mark.parametrize("element", ["ui8", "f16", "f32", "f64"])
 @pytest.mark.parametrize("name", ["reduce_sum", "reduce_max"])
 def test_short_rows_that_go_abreast(cpu, element, name, arch):
-    p = Program("dynamic")
+    """Shapes are static, since only what is known to be a column goes along."""
+    p = Program()
     results = []
     for length in (4, 9, 16, 17, 33, 64, 100, 129, 511):
         x, y, column = (integers(p, (71, n), element) for n in (length, length, 1))

@@ -77,6 +77,8 @@ struct KernelHeader {
   int32_t lanes;
   /// And in those that follow a row's last whole one.
   int32_t tailLanes;
+  /// How many short rows a CPU kernel takes at once, a tail of each.
+  int32_t rowsAbreast;
   /// The work for one element, in simple instructions.
   int32_t cost;
   /// Whether GPU threads meet at barriers or shuffles.

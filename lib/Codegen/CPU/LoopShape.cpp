@@ -49,6 +49,13 @@ static int64_t chooseLanes(low::KernelOp kernel, low::LaunchOp launch,
                            kMaxRegisters * countRegisterLanes(kernel, target));
 }
 
+static int64_t countReductions(low::KernelOp kernel) {
+  return llvm::count_if(
+      llvm::seq(kernel.getYielded().size()), [&](size_t output) {
+        return kernel.getCombine(output) != low::Combine::None;
+      });
+}
+
 static bool reducesNarrowTerms(low::KernelOp kernel) {
   return kernel.reduces() &&
          llvm::all_of(kernel.getInputArguments(), [&](BlockArgument input) {
@@ -90,4 +97,10 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
                       hasAllAxes(launch, input)});
   }
   prefetchBytes = choosePrefetchBytes(target, countFullInputs(launch));
+
+  hasUsualVariant = llvm::any_of(
+      inputs, [](const Input &input) { return input.shuffler.has_value(); });
+  hasDirections = hasVariants && countReductions(kernel) == 1;
+  if (hasUsualVariant || hasDirections)
+    rowsAbreast = lanes / tailLanes;
 }

@@ -25,10 +25,13 @@ struct LoopShape {
   /// Whether the body is built several times, each fit for one use. That pays
   /// where rows can be short, and a long body would take too long to compile.
   bool hasVariants;
+  /// Then it has a variant for usual inputs, or one for each direction of its
+  /// one reduction, or neither.
+  bool hasUsualVariant = false, hasDirections = false;
   /// As a sum of bytes has, whose loads then fill little of a register.
   bool hasNarrowTerms;
   /// As in a `cwrt::KernelHeader`.
-  int64_t lanes, tailLanes;
+  int64_t lanes, tailLanes, rowsAbreast = 1;
   SmallVector<Input> inputs;
   int64_t prefetchBytes;
 };

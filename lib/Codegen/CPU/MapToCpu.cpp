@@ -26,7 +26,7 @@ using namespace mlir::cwise;
 namespace {
 
 /// Builds variants where the branches between them would slow the loops.
-void emitNests(FlowBuilder &builder, NestBuilder &nests, low::KernelOp kernel,
+void emitNests(FlowBuilder &builder, NestBuilder &nests,
                const LoopShape &shape) {
   using Variant = NestBuilder::Variant;
   auto either = [&](Expr condition, Variant then, Variant otherwise) {
@@ -35,21 +35,13 @@ void emitNests(FlowBuilder &builder, NestBuilder &nests, low::KernelOp kernel,
                      [&](bool holds) { nests.emit(holds ? then : otherwise); });
     });
   };
-  auto reductions =
-      llvm::count_if(llvm::seq(kernel.getYielded().size()), [&](size_t output) {
-        return kernel.getCombine(output) != low::Combine::None;
-      });
-  if (llvm::any_of(shape.inputs, [](const LoopShape::Input &input) {
-        return input.shuffler.has_value();
-      })) {
-    Expr isUsual = nests.isUsual();
-    nests.emitAbreast(Variant::Usual, isUsual);
-    either(~isUsual, Variant::General, Variant::Usual);
-  } else if (shape.hasVariants && reductions == 1) {
-    Expr isAlong = nests.reducesAlongRows();
-    nests.emitAbreast(Variant::AlongRows, isAlong);
-    nests.emitAbreast(Variant::AcrossRows, ~isAlong & nests.keepsRows());
-    either(isAlong, Variant::AlongRows, Variant::AcrossRows);
+  if (shape.hasUsualVariant) {
+    nests.emitAbreast(Variant::Usual);
+    either(~nests.isUsual(), Variant::General, Variant::Usual);
+  } else if (shape.hasDirections) {
+    nests.emitAbreast(Variant::AlongRows);
+    nests.emitAbreast(Variant::AcrossRows);
+    either(nests.reducesAlongRows(), Variant::AlongRows, Variant::AcrossRows);
   } else {
     nests.emit(Variant::General);
   }
@@ -68,17 +60,18 @@ void mapKernel(low::KernelOp kernel, const LoopShape &shape) {
   auto windows = llvm::map_to_vector(shape.inputs, [](const auto &input) {
     return input.shuffler ? input.shuffler->getWindow() : cwrt::Window{};
   });
-  low::CodeOp::create(builder, kernel.getSymName(),
-                      describe(kernel, shape.rank,
-                               {shape.lanes, shape.tailLanes},
-                               /*cooperates=*/false, windows),
-                      SymbolRefAttr::get(function), nullptr, nullptr);
+  low::CodeOp::create(
+      builder, kernel.getSymName(),
+      describe(kernel, shape.rank,
+               {shape.lanes, shape.tailLanes, shape.rowsAbreast},
+               /*cooperates=*/false, windows),
+      SymbolRefAttr::get(function), nullptr, nullptr);
 
   builder.setInsertionPointToStart(function.addEntryBlock());
   ValueRange all = function.getArguments();
   NestBuilder nests(builder, kernel, shape,
                     {all[0], all[1], all[2], all[3], all[4], all[5]});
-  emitNests(builder, nests, kernel, shape);
+  emitNests(builder, nests, shape);
   func::ReturnOp::create(builder);
 }
 

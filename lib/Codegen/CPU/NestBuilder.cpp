@@ -43,10 +43,6 @@ Expr NestBuilder::reducesAlongRows() {
   return scalar.wrap(outputs[reductions.front().output].standsStill());
 }
 
-Expr NestBuilder::keepsRows() {
-  return ~scalar.wrap(outputs[reductions.front().output].repeatsRow());
-}
-
 Expr NestBuilder::hasRows() { return scalar.wrap(parameters.rows) != 0; }
 
 void NestBuilder::forEachStream(function_ref<void(Stream &)> visit) {
@@ -63,25 +59,34 @@ void NestBuilder::emit(Variant variant) const {
   nest.emitNest();
 }
 
-/// Of the longest row that gains by going abreast. A total is the most that a
-/// row's end can cost, unless the loads are what sets the pace.
-static int64_t countAbreastTails(NestBuilder::Variant variant,
-                                 const LoopShape &shape) {
-  if (variant == NestBuilder::Variant::AcrossRows)
-    return 4;
-  return variant == NestBuilder::Variant::AlongRows && !shape.hasNarrowTerms
-             ? 16
-             : 5;
+Expr NestBuilder::canGoAbreast(Variant variant) {
+  // The longest rows that gain, in tails. A total makes a row's end costly,
+  // unless narrow loads set the pace anyway.
+  constexpr int64_t kTails = 5;
+  constexpr int64_t kTailsWithTotal = 16;
+  constexpr int64_t kTailsInLayers = 4;
+  auto isUpTo = [&](int64_t tails) {
+    return isUsual() &
+           (scalar.wrap(parameters.length) <= double(tails * shape.tailLanes));
+  };
+  if (variant == Variant::AlongRows)
+    return reducesAlongRows() &
+           isUpTo(shape.hasNarrowTerms ? kTails : kTailsWithTotal);
+  if (variant == Variant::AcrossRows) {
+    // Rows that are joined into one must take turns.
+    Value areJoined = outputs[reductions.front().output].repeatsRow();
+    return ~(reducesAlongRows() | scalar.wrap(areJoined)) &
+           isUpTo(kTailsInLayers);
+  }
+  return isUpTo(kTails);
 }
 
-void NestBuilder::emitAbreast(Variant variant, Expr isFit) {
-  int64_t count = shape.lanes / shape.tailLanes;
+void NestBuilder::emitAbreast(Variant variant) {
+  int64_t count = shape.rowsAbreast;
   if (count == 1)
     return;
   Expr rows = scalar.wrap(parameters.rows).asUnsigned();
-  int64_t longest = shape.tailLanes * countAbreastTails(variant, shape);
-  isFit =
-      isFit & isUsual() & (scalar.wrap(parameters.length) <= double(longest));
+  Expr isFit = canGoAbreast(variant);
   if (variant == Variant::AlongRows && reductions.front().accumulator.rounds())
     takesOnlyTails = isFit;
   Expr groups = select(isFit & (scalar.wrap(parameters.uncached) == 0),

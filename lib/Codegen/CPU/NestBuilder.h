@@ -31,15 +31,13 @@ public:
   /// The conditions of the variants.
   Expr isUsual();
   Expr reducesAlongRows();
-  /// Whether no two rows are joined into one.
-  Expr keepsRows();
   Expr hasRows();
 
   void emit(Variant variant) const;
-  /// If rows are short, inputs usual and `isFit` holds, runs whole groups of
-  /// rows, and leaves only the rest for later nests. A vector takes a tail of
-  /// each row of a group, so that they share the cost of their start and end.
-  void emitAbreast(Variant variant, Expr isFit);
+  /// If rows are short and suit the variant, runs whole groups of them, which
+  /// share the cost of a row's start and end. Later nests run only the rest,
+  /// and sum each of those in the same order.
+  void emitAbreast(Variant variant);
 
 private:
   using Values = FlowBuilder::Values;
@@ -52,6 +50,7 @@ private:
   };
 
   void forEachStream(function_ref<void(Stream &)> visit);
+  Expr canGoAbreast(Variant variant);
   void emitNest();
   void emitRow();
   Values start(int64_t lanes) const;
@@ -76,7 +75,7 @@ private:
   Values uniforms;
   Variant variant = Variant::General;
   int64_t rowsAbreast = 1;
-  /// Whether a row must be summed in the same order as those that go abreast.
+  /// Whether rows are of the kind that `emitAbreast` has summed.
   Expr takesOnlyTails;
 };
 
