@@ -96,7 +96,7 @@ class _GpuResults:
             ):
                 return target
         self.made[index] = self.library.make_empty(shape, dtype)
-        return type(self.library)(self.made[index]).view(self.stream)
+        return _interop.view(self.made[index], self.stream)
 
 
 class Function(_core.Dispatcher):

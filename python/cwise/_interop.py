@@ -62,11 +62,11 @@ class Library:
 
     def view(self, stream: int) -> Array:
         """Asks the library to order its own work on a GPU before what is queued on `stream`."""
-        capsule = self._export(None if self.gpu is None else stream or _DEFAULT_STREAM)
-        seen: Array = _core.from_dlpack(capsule, DeviceView)
+        capsule = self._export(None if self.gpu is None else (stream or _DEFAULT_STREAM))
+        seen: Any = _core.from_dlpack(capsule, DeviceView)
         if not self.is_mutable:
             seen.flags.writeable = False
-        return seen
+        return seen  # type: ignore[no-any-return]
 
     def adopt(self, array: Array) -> Any:
         """A result in host memory, with no copy."""
@@ -172,7 +172,7 @@ def is_instance(value: Any, module: str, name: str) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def find_library(kind: type) -> type[Library] | None:
+def _find_library(kind: type) -> type[Library] | None:
     """None for NumPy's arrays, for JAX's tracers, and for what is no array."""
     if not hasattr(kind, "__dlpack__") or issubclass(
         kind, (np.ndarray, _get_class("jax.core", "Tracer"))
@@ -183,16 +183,23 @@ def find_library(kind: type) -> type[Library] | None:
 
 
 def is_foreign(value: Any) -> bool:
-    return find_library(value.__class__) is not None
+    kind: type = type(value)
+    # cwise's own tracers pass for NumPy's arrays and scalars.
+    return bool(_find_library(kind)) and not isinstance(value, (np.ndarray, np.generic))
 
 
 def find_owners(leaves: Sequence[Any]) -> dict[int, Library]:
     """The library of each foreign array, by its place."""
     owners = {}
     for place, leaf in enumerate(leaves):
-        if library := find_library(leaf.__class__):
+        kind: type = type(leaf)
+        if library := _find_library(kind):
             owners[place] = library(leaf)
     return owners
+
+
+def view(array: Any, stream: int) -> Array:
+    return find_owners([array])[0].view(stream)
 
 
 def choose(owners: Iterable[Library]) -> Library | None:

@@ -203,7 +203,10 @@ nb::object python::fromDlpack(const nb::capsule &capsule,
     nb::raise_type_error("cwise takes arrays of at most 64 axes and one lane");
 
   PerAxis strides;
-  layOut(*tensor, nullptr, strides);
+  // Given no data, NumPy would allocate some.
+  if (layOut(*tensor, nullptr, strides) > 0 && !tensor->data)
+    nb::raise_type_error("an array has no memory of its own, as happens inside "
+                         "torch.func; pass a plain array");
   for (int axis = 0; tensor->strides && axis < tensor->rank; ++axis)
     strides[axis] = tensor->strides[axis] * (tensor->typeBits / 8);
   return makeArrayLike(tensor->deviceType == CWISE_CUDA

@@ -1,5 +1,7 @@
 """PyTorch's tensors and its autograd."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -99,3 +101,7 @@ def test_what_would_lose_sight_of_the_call_is_refused():
         cwise.square(dual.make_dual(x, x))
     with pytest.raises(RuntimeError, match="torch.jit.trace"):
         torch.jit.trace(lambda x: cwise.square(x), x)
+    with pytest.raises(TypeError, match="no memory of its own"):
+        torch.func.functionalize(lambda x: cwise.square(x))(x)
+    with pytest.raises(cwise.TraceError, match="an argument of type"):
+        cwise.square(weakref.proxy(x))
