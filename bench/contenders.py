@@ -42,12 +42,18 @@ def is_bfloat16(x: np.ndarray) -> bool:
     return x.dtype.name == "bfloat16"
 
 
+def jit_with_cwise(case: Case) -> Callable[..., Any]:
+    import cwise
+
+    function = cwise.jit(functools.partial(case.function, with_erf(np, cwise.erf)))
+    return cwise.vjp(function) if case.backward else function
+
+
 def enter_cwise(case: Case, arrays: Arrays, target: str, threads: int | None = None) -> Entry:
     import cwise
 
     cwise.set_threads(threads)
-    function = cwise.jit(functools.partial(case.function, with_erf(np, cwise.erf)))
-    return Entry(functools.partial(cwise.vjp(function) if case.backward else function, *arrays))
+    return Entry(functools.partial(jit_with_cwise(case), *arrays))
 
 
 def enter_cwise_text(case: Case, arrays: Arrays, target: str, is_dynamic: bool) -> Entry | None:
@@ -93,7 +99,7 @@ def enter_numba(case: Case, arrays: Arrays, target: str, threads: str) -> Entry 
     )
 
 
-def enter_torch(case: Case, arrays: Arrays, target: str, compiled: bool = False) -> Entry:
+def enter_torch(case: Case, arrays: Arrays, target: str, compiler: str | None = None) -> Entry:
     import torch
 
     def convert(x: np.ndarray) -> Any:
@@ -116,7 +122,9 @@ def enter_torch(case: Case, arrays: Arrays, target: str, compiled: bool = False)
         return float(start.elapsed_time(end))
 
     function: Any = backward if case.backward else forward
-    if compiled:
+    if compiler == "cwise":
+        function = jit_with_cwise(case)
+    elif compiler == "torch":
         torch.compiler.reset()
         function = torch.compile(function, dynamic=False)
     return Entry(
@@ -206,7 +214,7 @@ OURS: dict[str, Contender] = {
 }
 FRAMEWORKS: dict[str, Contender] = {
     "PyTorch": enter_torch,
-    "torch.compile": functools.partial(enter_torch, compiled=True),
+    "torch.compile": functools.partial(enter_torch, compiler="torch"),
     "JAX": enter_jax,
 }
 CPU_PEERS: dict[str, Contender] = {
@@ -218,4 +226,6 @@ CPU_PEERS: dict[str, Contender] = {
     "stock MLIR": enter_stock_mlir,
 }
 GPU_PEERS: dict[str, Contender] = {**FRAMEWORKS, "cupy.fuse": enter_cupy}
+ON_TENSORS = "cwise.jit"
 CONTENDERS = OURS | CPU_PEERS | GPU_PEERS
+CONTENDERS[ON_TENSORS] = functools.partial(enter_torch, compiler="cwise")

@@ -1,23 +1,26 @@
-"""Times cwise-run on a GPU beside its peers, checks the results, and prints a Markdown table.
+"""Times cwise on a GPU beside its peers, checks the results, and prints a Markdown table.
 
-A peer that this machine cannot run is reported, and its column is left empty.
+cwise runs as `cwise-run`, and beside PyTorch also as a jitted function of its tensors. A peer
+that this machine cannot run is reported, and its column is left empty.
 """
 
 import argparse
 import ctypes
 import dataclasses
+import itertools
 import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from cases import LARGE_CASES, Case
-from contenders import GPU_PEERS
+from contenders import GPU_PEERS, ON_TENSORS
 from lane import Course, Lane
 from mlir_text import write_program
 from report import format_table
@@ -51,12 +54,19 @@ def run_cwise(case: Case, course: Course, is_dynamic: bool, repeat: int) -> Run:
     return Run(*map(float, found.groups()))
 
 
-def run_peer(lane: Lane, course: Course) -> float | None:
-    try:
-        return None if lane.enter(course) is None else statistics.median(lane.sample(PEER_MS))
-    except Exception as error:
-        print(f"{lane.contender} cannot run {course.name}: {error!r:.200}", file=sys.stderr)
-        return None
+def run_lanes(lanes: list[Lane], course: Course) -> dict[str, float]:
+    """They compile side by side, since a GPU's time is dear, and are then timed in turn."""
+
+    def enter(lane: Lane) -> bool:
+        try:
+            return lane.enter(course) is not None
+        except Exception as error:
+            print(f"{lane.contender} cannot run {course.name}: {error!r:.200}", file=sys.stderr)
+            return False
+
+    with ThreadPoolExecutor() as pool:
+        entered = list(itertools.compress(lanes, pool.map(enter, lanes)))
+    return {lane.contender: statistics.median(lane.sample(PEER_MS)) for lane in entered}
 
 
 def measure_device_copy(size: int, repeat: int) -> str:
@@ -100,7 +110,9 @@ def main() -> None:
     cases = [c for c in LARGE_CASES if not options.cases or c.name in options.cases.split(",")]
     # Left alone, JAX would take most of the card's memory from the others.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-    lanes = [Lane(name, "cuda") for name in options.peers.split(",") if name]
+    peers = list(filter(None, options.peers.split(",")))
+    names = [ON_TENSORS] * ("PyTorch" in peers) + peers
+    lanes = [Lane(name, "cuda") for name in names]
 
     print(measure_device_copy(2**20 if options.size else 2**30, options.repeat), end="\n\n")
     rows = []
@@ -112,13 +124,13 @@ def main() -> None:
                 run_cwise(case, course, is_dynamic, repeat=1)
             course = Course.lay_out(case, options.size or case.gpu_size, Path(folder), False)
             static, dynamic = (run_cwise(case, course, d, options.repeat) for d in (False, True))
-            theirs = [run_peer(lane, course) for lane in lanes]
-        best = min(filter(None, theirs), default=None)
-        lead = best and best / max(static.ms, dynamic.ms)
+            times = run_lanes(lanes, course)
+        best = min(filter(None, map(times.get, peers)), default=None)
+        lead = best and best / times.get(ON_TENSORS, max(static.ms, dynamic.ms))
         rates = [static.gigabytes_per_second, static.compile_ms]
-        rows.append([case.name, static.ms, dynamic.ms, *theirs, lead, *rates])
+        rows.append([case.name, static.ms, dynamic.ms, *map(times.get, names), lead, *rates])
         print(rows[-1], file=sys.stderr, flush=True)
-    columns = ["ms", "static", "dynamic", *(lane.contender for lane in lanes)]
+    columns = ["ms", "static", "dynamic", *names]
     print(format_table([*columns, "best peer / cwise", "GB/s", "compile"], rows))
 
 
