@@ -26,9 +26,9 @@ class DeviceView(np.ndarray[Any, Any]):
 
 
 @functools.cache
-def _find_element(namespace: Any, dtype: np.dtype[Any]) -> Any:
+def _get_name(dtype: np.dtype[Any]) -> str:
     """Cached, since NumPy takes microseconds to name a dtype."""
-    return getattr(namespace, dtype.name)
+    return dtype.name
 
 
 class Library:
@@ -79,7 +79,7 @@ class Library:
         """A result on the model's GPU, from the library's own allocator."""
         if self.namespace is np:
             raise TypeError(f"{type(self.model).__name__} is on a GPU, but has no array namespace")
-        element = _find_element(self.namespace, dtype)
+        element = getattr(self.namespace, _get_name(dtype))
         return self.namespace.empty(shape, dtype=element, device=self.model.device)
 
     def finish(self) -> None:
