@@ -47,8 +47,8 @@ SmallVector<Type> KernelOp::getElementTypes() {
   return types;
 }
 
-bool KernelOp::reduces() {
-  return llvm::any_of(llvm::seq(getCombines().size()), [&](unsigned output) {
+int64_t KernelOp::countReductions() {
+  return llvm::count_if(llvm::seq(getCombines().size()), [&](unsigned output) {
     return getCombine(output) != Combine::None;
   });
 }

@@ -104,9 +104,8 @@ class Jitted(Function):
     def mlir(self, /, *args: Any, **kwargs: Any) -> str:
         """The program for these arguments, in the cwise dialect."""
         structure, leaves = self._flatten(args, kwargs)
-        for place, owner in _interop.find_owners(leaves).items():
-            leaves[place] = owner.view(0)
-        return self._trace(structure, list(map(make_readable, leaves))).print()[0]
+        seen = [_interop.view(x, 0) if _interop.is_foreign(x) else x for x in leaves]
+        return self._trace(structure, list(map(make_readable, seen))).print()[0]
 
     def _derive(
         self, key: Hashable, function: Callable[..., Any], options: Options | None = None

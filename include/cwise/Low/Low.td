@@ -122,7 +122,8 @@ def Low_KernelOp : Low_Op<"kernel", [IsolatedFromAbove, Symbol]> {
     }
     /// The element types of the inputs, and then of the outputs.
     SmallVector<Type> getElementTypes();
-    bool reduces();
+    int64_t countReductions();
+    bool reduces() { return countReductions() > 0; }
   }];
 }
 

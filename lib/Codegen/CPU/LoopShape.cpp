@@ -49,13 +49,6 @@ static int64_t chooseLanes(low::KernelOp kernel, low::LaunchOp launch,
                            kMaxRegisters * countRegisterLanes(kernel, target));
 }
 
-static int64_t countReductions(low::KernelOp kernel) {
-  return llvm::count_if(
-      llvm::seq(kernel.getYielded().size()), [&](size_t output) {
-        return kernel.getCombine(output) != low::Combine::None;
-      });
-}
-
 static bool reducesNarrowTerms(low::KernelOp kernel) {
   return kernel.reduces() &&
          llvm::all_of(kernel.getInputArguments(), [&](BlockArgument input) {
@@ -100,7 +93,7 @@ LoopShape::LoopShape(low::KernelOp kernel, low::LaunchOp launch,
 
   hasUsualVariant = llvm::any_of(
       inputs, [](const Input &input) { return input.shuffler.has_value(); });
-  hasDirections = hasVariants && countReductions(kernel) == 1;
+  hasDirections = hasVariants && kernel.countReductions() == 1;
   if (hasUsualVariant || hasDirections)
     rowsAbreast = lanes / tailLanes;
 }
