@@ -42,8 +42,9 @@ func.func @main(%m: tensor<4x3xf32>, %row: tensor<3xf32>, %column: tensor<4xf32>
 }
 ```
 
-Every op with operands takes the functional type. One type is enough where all are the same. A
-result type may be more or less precise than the inferred one, but may not contradict it.
+Every elementwise op and reduction takes the functional type. One type is enough where all are
+the same. A result type may be more or less precise than the inferred one, but may
+not contradict it.
 
 An op may carry attributes that it does not know, unless one holds a mode or nearly spells an
 attribute of its own, as `keepdim` does.
@@ -84,6 +85,7 @@ def prose(record: Record) -> str:
 
 def describe_elements(records: dict[str, Any], op: Record) -> str:
     names = {f"{records[f'Cwise_{key}']['summary']} values": name for key, name in ELEMENTS.items()}
+    names[f"{records['I64']['summary']} values"] = "`i64`"
 
     def describe(dag: Record) -> list[str]:
         summaries = (records[x["def"]]["summary"] for x, key in dag["args"] if key != "condition")
@@ -97,6 +99,7 @@ def write_ops(llvm: Path) -> Iterator[str]:
     yield OPS_PREFACE
     records = load(llvm, "IR/ElementwiseOps.td")
     others = load(llvm, "IR/TensorOps.td")
+    moves = load(llvm, "IR/MovementOps.td")
 
     def tabulate(source: dict[str, Any], ops: list[Record]) -> str:
         rows = ((f"`{x['opName']}`", describe_elements(source, x), x["summary"]) for x in ops)
@@ -108,13 +111,17 @@ def write_ops(llvm: Path) -> Iterator[str]:
     yield tabulate(records, pairwise)
     yield "## Unary ops\n"
     yield tabulate(records, find(records, "Unary"))
-    yield "## Selection\n"
-    yield tabulate(records, find(records, "SelectForm"))
-    yield "## Constants and reductions\n"
+    yield "## Ternary ops\n"
+    listed = find(records, "BinaryForm") + find(records, "Unary")
+    yield tabulate(records, [x for x in find(records, "Op") if x not in listed])
+    yield "## Constants, reductions and scans\n"
     yield tabulate(others, find(others, "Op"))
+    yield "## Moving data\n"
+    yield "Slices, concatenations, reshapes and constant pads are those of upstream's `tensor`.\n"
+    yield tabulate(moves, find(moves, "Op"))
     yield "## Details\n"
     described: dict[str, list[str]] = {}
-    for op in filter(prose, find(records, "Op") + find(others, "Op")):
+    for op in filter(prose, find(records, "Op") + find(others, "Op") + find(moves, "Op")):
         described.setdefault(prose(op), []).append(f"`{op['opName']}`")
     for text, names in described.items():
         yield f"### {', '.join(names)}\n\n{text}\n"

@@ -56,7 +56,9 @@ typedef enum {
   /* A cf.assert of the program does not hold. */
   CWISE_ASSERTION_FAILED = 5,
   /* The check of `cwiseSetInterruptCheck` has asked to stop. */
-  CWISE_INTERRUPTED = 6
+  CWISE_INTERRUPTED = 6,
+  /* An index of a gather or a scatter is out of bounds. */
+  CWISE_BAD_INDEX = 7
 } CwiseStatus;
 
 /* A compiled public function. Call it only through this header. */
@@ -191,6 +193,8 @@ typedef struct {
   int32_t hasSubnormals;
   int32_t roundsDivision;
   int64_t maxGroupSize;
+  /* The most work-items in a subgroup, or 0 if the device does not say. */
+  int64_t subgroupSize;
   int64_t localBytes;
   int64_t maxArrayBytes;
 } CwiseOpenClDevice;

@@ -1,7 +1,9 @@
 //===- Scalars.cpp - Checks of divisors and of the steps of loops ---------===//
 
 #include "Checker.h"
+#include "cwise/IR/Views.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -74,11 +76,27 @@ void cwise::checkDivisor(Operation *op) {
     return checkQuotient(check, dividend, divisor, isSignedDivision(op));
   if (isHarmlessConstant(divisor))
     return;
-  check.forEachPosition(check.getShape(divisor), [&](ValueRange position) {
-    Value x = check.build<tensor::ExtractOp>(dividend, position);
-    Value y = check.build<tensor::ExtractOp>(divisor, position);
-    checkQuotient(check, x, y, isSignedDivision(op));
-  });
+
+  // In the body of a generic, the check can become part of a kernel.
+  OpBuilder &builder = check.builder;
+  Location loc = op->getLoc();
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  Value init = tensor::EmptyOp::create(
+      builder, loc, tensor::getMixedSizes(builder, loc, divisor),
+      type.getElementType());
+  Operation *scalar = nullptr;
+  auto map = linalg::GenericOp::create(
+      builder, loc, init.getType(), op->getOperands(), init,
+      SmallVector<AffineMap>(3, builder.getMultiDimIdentityMap(type.getRank())),
+      SmallVector<utils::IteratorType>(type.getRank(),
+                                       utils::IteratorType::parallel),
+      [&](OpBuilder &nested, Location, ValueRange elements) {
+        scalar = clone(nested, op, type.getElementType(), elements.drop_back());
+        linalg::YieldOp::create(nested, loc, scalar->getResults());
+      });
+  checkDivisor(scalar);
+  op->replaceAllUsesWith(
+      ValueRange(castShape(builder, map.getResult(0), type)));
 }
 
 /// A loop adds its step before it tests its bound, so the sum must not wrap.

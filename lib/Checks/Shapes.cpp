@@ -3,6 +3,7 @@
 #include "Checker.h"
 #include "cwise/Emit/ControlFlowBuilder.h"
 #include "cwise/IR/ShapeAnalysis.h"
+#include "cwise/IR/Views.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -115,11 +116,8 @@ static void checkInsertion(Checker &check, Insertion op) {
   checkSlice(check, op, op.getDest());
   Indices shape = check.getShape(op.getSource());
   Indices sizes = check.getIndices(op.getMixedSizes());
-  Indices kept;
-  llvm::SmallBitVector isDropped = op.getDroppedDims();
-  for (auto [axis, size] : llvm::enumerate(sizes))
-    if (!isDropped[axis])
-      kept.push_back(size);
+  Indices kept =
+      check.getIndices(getKeptSizes(op.getMixedSizes(), op.getDroppedDims()));
   check.expectEqual(shape, kept);
   check.require(Message() << "cannot insert " << shape
                           << " into a slice of shape " << sizes);

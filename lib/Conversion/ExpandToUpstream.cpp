@@ -1,5 +1,6 @@
 //===- ExpandToUpstream.cpp - The cwl ops in upstream's terms -------------===//
 
+#include "ExpandMovement.h"
 #include "cwise/Conversion/Maps.h"
 #include "cwise/Conversion/Passes.h"
 #include "cwise/Emit/ArithEmitter.h"
@@ -10,6 +11,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_EXPANDTOUPSTREAMPASS
@@ -183,6 +185,16 @@ static FailureOr<Value> expand(OpBuilder &builder, cwl::LibmOp op,
       .getResult(0);
 }
 
+/// An assertion cannot show the values of fields.
+template <typename Check>
+static void createAssertion(OpBuilder &builder, Check check) {
+  SmallVector<StringRef> parts;
+  check.getMessage().split(parts, "{}");
+  cf::AssertOp::create(builder, check.getLoc(), check.getCondition(),
+                       cwl::describe(check.getLoc()) + ": " +
+                           llvm::join(parts, "?"));
+}
+
 /// Upstream's canonicalizer gives every trip of a loop the static extents that
 /// it finds for the first, and may find them only after inlining. It does not
 /// look through a copy.
@@ -208,22 +220,25 @@ struct ExpandToUpstream
     SymbolTableCollection tables;
     getOperation().walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
-      if (auto require = dyn_cast<cwl::RequireOp>(op)) {
-        SmallVector<StringRef> parts;
-        require.getMessage().split(parts, "{}");
-        rewriter.replaceOpWithNewOp<cf::AssertOp>(
-            op, require.getCondition(),
-            cwl::describe(op->getLoc()) + ": " + llvm::join(parts, "?"));
-      } else if (auto stretch = dyn_cast<cwl::StretchOp>(op)) {
-        rewriter.replaceOp(op, expand(rewriter, stretch));
-      } else if (auto reduce = dyn_cast<cwl::ReduceOp>(op)) {
-        rewriter.replaceOp(op, expand(rewriter, reduce));
-      } else if (auto libm = dyn_cast<cwl::LibmOp>(op)) {
-        FailureOr<Value> value = expand(rewriter, libm, tables);
-        if (failed(value))
-          return signalPassFailure();
-        rewriter.replaceOp(op, *value);
-      }
+      TypeSwitch<Operation *>(op)
+          .Case([&](cwl::RequireOp require) {
+            createAssertion(rewriter, require);
+            rewriter.eraseOp(op);
+          })
+          .Case([&](cwl::CheckOp check) {
+            createAssertion(rewriter, check);
+            rewriter.replaceOp(op, check.getCondition());
+          })
+          .Case<cwl::IotaOp, cwl::LoadOp, cwl::ReduceOp, cwl::StretchOp,
+                cwl::SweepOp, cwl::WindowOp>([&](auto ours) {
+            rewriter.replaceOp(op, expand(rewriter, ours));
+          })
+          .Case([&](cwl::LibmOp libm) {
+            FailureOr<Value> value = expand(rewriter, libm, tables);
+            if (failed(value))
+              return signalPassFailure();
+            rewriter.replaceOp(op, *value);
+          });
     });
     getOperation().walk(
         [](linalg::GenericOp op) { op->removeAttr(cwl::kMapAttr); });

@@ -33,6 +33,19 @@ linalg::GenericOp cwise::createMap(OpBuilder &builder, Location loc,
   return map;
 }
 
+Value cwise::createInsideMask(OpBuilder &builder, Location loc, Value extent,
+                              Value offset, Value size, Value step) {
+  Value truth = arith::ConstantOp::create(
+      builder, loc,
+      DenseElementsAttr::get(RankedTensorType::get(1, builder.getI1Type()),
+                             true));
+  Value everywhere =
+      cwl::StretchOp::create(builder, loc, truth, ArrayRef<int64_t>{0},
+                             ArrayRef<OpFoldResult>{extent});
+  return cwl::WindowOp::create(builder, loc, Boundary::Zero, everywhere, 0,
+                               extent, offset, size, step);
+}
+
 linalg::GenericOp cwise::asMap(Operation *op) {
   auto map = dyn_cast_if_present<linalg::GenericOp>(op);
   bool isOurs =

@@ -120,6 +120,7 @@ Value ArithEmitter::emit(Primitive primitive, Type result, ArrayRef<Expr> in) {
   case Primitive::Neg: return op.create<NegFOp>();
   case Primitive::Abs: return op.create<math::AbsFOp>();
   case Primitive::Sqrt: return op.create<math::SqrtOp>();
+  case Primitive::Fma: return op.create<math::FmaOp>();
   case Primitive::Floor: return op.create<math::FloorOp>();
   case Primitive::Ceil: return op.create<math::CeilOp>();
   case Primitive::Trunc: return op.create<math::TruncOp>();

@@ -1,5 +1,7 @@
 cwise_library(CwiseFusion
   FuseMaps.cpp
-  FusionPlan.cpp
+  FusionGraph.cpp
   OutlineKernels.cpp
+  SinkViews.cpp
+  ViewBuilder.cpp
   LINK CwiseConversion)

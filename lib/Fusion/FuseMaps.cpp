@@ -1,11 +1,11 @@
-//===- FuseMaps.cpp - One generic for each group of a fusion plan ---------===//
+//===- FuseMaps.cpp - One generic for each group of a fusion graph --------===//
 //
 // Upstream's `fuseElementwiseOps` joins one pair at a time and copies the body
 // at each step, which is quadratic. Here a group's body is built once.
 //
 //===----------------------------------------------------------------------===//
 
-#include "FusionPlan.h"
+#include "FusionGraph.h"
 #include "cwise/Emit/ControlFlowBuilder.h"
 #include "cwise/Fusion/Passes.h"
 #include "cwise/IR/Alignment.h"
@@ -41,15 +41,15 @@ public:
   /// With `isMain` unset, builds a conditional map's own launch. The
   /// conditional maps that it reads have no more elements than it has, so
   /// whenever it is hoisted, they have been hoisted too.
-  GroupBuilder(OpBuilder &builder, FusionPlan &plan, ArrayRef<Node *> outputs,
+  GroupBuilder(OpBuilder &builder, FusionGraph &graph, ArrayRef<Node *> outputs,
                HoistedMaps &hoisted, bool isMain)
-      : builder(builder), plan(plan), outputs(outputs),
+      : builder(builder), graph(graph), outputs(outputs),
         sizes(outputs.front()->sizes), hoisted(hoisted), isMain(isMain) {}
 
   linalg::GenericOp build() {
     collectMembers();
     for (const auto &[position, indexing] : members) {
-      Node &node = plan.nodes[position];
+      Node &node = graph.nodes[position];
       if (isBranch(node)) {
         hoist(node);
         addInput(readHoisted(node, indexing));
@@ -61,7 +61,8 @@ public:
 
     SmallVector<Type> types;
     for (Node *node : outputs)
-      types.push_back(getElementTypeOrSelf(node->map.getResult(0)));
+      llvm::append_range(
+          types, node->map.getBody()->getTerminator()->getOperandTypes());
     linalg::GenericOp fused = createMap(
         builder, getLoc(), sizes, inputs, types,
         [&](OpBuilder &, ValueRange elements) { return emit(elements); });
@@ -86,7 +87,7 @@ private:
 
   /// The member that computes `read`, unless it comes from memory.
   std::optional<Member> getMember(const Read &read) const {
-    Node *node = plan.lookup(read.tensor);
+    Node *node = graph.lookup(read.tensor);
     if (node && (node->decision == FusionDecision::Inlined || isBranch(*node) ||
                  llvm::is_contained(outputs, node)))
       return Member(node->position, read.indexing);
@@ -101,7 +102,7 @@ private:
       Member member = pending.pop_back_val();
       if (!members.insert(member).second)
         continue;
-      Node &node = plan.nodes[member.first];
+      Node &node = graph.nodes[member.first];
       for (unsigned input : node.getUsedInputs())
         if (std::optional<Member> producer =
                 getMember(node.read(input, member.second)))
@@ -123,7 +124,7 @@ private:
                               countElements(sizes));
     auto compute = [&]() -> Value {
       Node *output = &node;
-      GroupBuilder separate(builder, plan, output, hoisted, /*isMain=*/false);
+      GroupBuilder separate(builder, graph, output, hoisted, /*isMain=*/false);
       return separate.build().getResult(0);
     };
     auto placeholder = [&]() -> Value {
@@ -145,7 +146,7 @@ private:
   }
 
   Read redirect(const Read &read) const {
-    Node *node = plan.lookup(read.tensor);
+    Node *node = graph.lookup(read.tensor);
     return node && node->decision == FusionDecision::Conditional
                ? readHoisted(*node, read.indexing)
                : read;
@@ -180,29 +181,33 @@ private:
     auto load = [&](const Read &read) {
       return elements[inputIndex.at(getKey(read))];
     };
-    std::map<Member, Value> values;
+    std::map<Member, SmallVector<Value, 1>> values;
     for (const Member &member : members) {
-      Node &node = plan.nodes[member.first];
+      Node &node = graph.nodes[member.first];
       Block *body = node.map.getBody();
       IRMapping mapping;
       for (unsigned input : node.getUsedInputs()) {
         Read read = node.read(input, member.second);
         std::optional<Member> producer = getMember(read);
-        mapping.map(body->getArgument(input),
-                    producer ? values.at(*producer) : load(redirect(read)));
+        mapping.map(body->getArgument(input), producer
+                                                  ? values.at(*producer).front()
+                                                  : load(redirect(read)));
       }
       for (Operation &op : body->without_terminator())
         builder.clone(op, mapping);
-      Value value =
-          mapping.lookupOrDefault(body->getTerminator()->getOperand(0));
+      SmallVector<Value, 1> &yielded = values[member];
+      for (Value value : body->getTerminator()->getOperands())
+        yielded.push_back(mapping.lookupOrDefault(value));
       if (isBranch(node))
-        value = choose(hoisted.at(&node).ran,
-                       load(readHoisted(node, member.second)), value);
-      values[member] = value;
+        yielded.front() =
+            choose(hoisted.at(&node).ran,
+                   load(readHoisted(node, member.second)), yielded.front());
     }
-    return llvm::map_to_vector(outputs, [&](Node *node) {
-      return values.at({node->position, node->getIdentity()});
-    });
+    SmallVector<Value> results;
+    for (Node *node : outputs)
+      llvm::append_range(results,
+                         values.at({node->position, node->getIdentity()}));
+    return results;
   }
 
   /// The work for `computed` is sunk into the branch once the body is whole.
@@ -216,7 +221,7 @@ private:
   }
 
   OpBuilder &builder;
-  FusionPlan &plan;
+  FusionGraph &graph;
   ArrayRef<Node *> outputs;
   ArrayRef<OpFoldResult> sizes;
   HoistedMaps &hoisted;
@@ -231,38 +236,42 @@ private:
 
 } // namespace
 
-/// Hands the uses of `node` to `result`. A reduction or view of it that stood
+/// Hands the uses of `node` to `results`. A consumer or view of it that stood
 /// before the group's place moves there.
-static void replace(Node &node, Value result, Operation *place,
+static void replace(Node &node, ValueRange results, Operation *place,
                     const DenseMap<Operation *, unsigned> &order) {
   SmallVector<Operation *> followers = collectViews(node.getValue());
-  if (node.reduce)
-    followers.insert(followers.begin(), node.reduce);
+  if (node.consumer)
+    followers.insert(followers.begin(), node.consumer);
   for (Operation *op : followers)
     if (auto old = order.find(op);
         old != order.end() && old->second < order.at(place))
       op->moveBefore(place);
-  node.map.getResult(0).replaceAllUsesWith(result);
+  node.map->replaceAllUsesWith(results);
 }
 
 static void fuse(Block &block) {
-  FusionPlan plan(block);
-  if (plan.nodes.empty())
+  FusionGraph graph(block);
+  if (graph.nodes.empty())
     return;
   // `isBeforeInBlock` would renumber the block after every insertion.
   DenseMap<Operation *, unsigned> order;
   for (Operation &op : block)
     order.try_emplace(&op, order.size());
 
-  for (Group &group : plan.groups) {
+  for (Group &group : graph.groups) {
     Operation *place = group.outputs.front()->map;
     SmallVector<Node *> outputs(llvm::reverse(group.outputs));
     OpBuilder builder(place);
     HoistedMaps hoisted;
     linalg::GenericOp fused =
-        GroupBuilder(builder, plan, outputs, hoisted, /*isMain=*/true).build();
-    for (auto [node, result] : llvm::zip(outputs, fused.getResults()))
-      replace(*node, result, place, order);
+        GroupBuilder(builder, graph, outputs, hoisted, /*isMain=*/true).build();
+    ValueRange results = fused.getResults();
+    for (Node *node : outputs) {
+      replace(*node, results.take_front(node->map.getNumResults()), place,
+              order);
+      results = results.drop_front(node->map.getNumResults());
+    }
   }
 
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))

@@ -1,9 +1,10 @@
 //===- OutlineKernels.cpp - Maps become kernels and launches --------------===//
 
-#include "cwise/Conversion/Maps.h"
+#include "FusionGraph.h"
+#include "ViewBuilder.h"
 #include "cwise/Fusion/Passes.h"
-#include "cwise/Kernel/Ops.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
@@ -17,64 +18,141 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-static void outline(linalg::GenericOp map, SymbolTable &symbols) {
-  IRRewriter rewriter(map);
-  Location loc = map.getLoc();
-  SmallVector<OpFoldResult> sizes = getMapSizes(map);
-
-  SmallVector<Value> inputs;
-  SmallVector<AffineMap> maps = map.getIndexingMapsArray();
-  maps.truncate(map.getInputs().size());
-  for (Value input : map.getInputs()) {
-    auto stretch = input.getDefiningOp<cwl::StretchOp>();
-    inputs.push_back(stretch ? stretch.getSource() : input);
+namespace {
+/// The operands of the launch that replaces a map.
+struct LaunchOperands {
+  LaunchOperands(OpBuilder &builder, linalg::GenericOp map)
+      : builder(builder), loc(map.getLoc()) {
+    for (OpOperand *input : map.getDpsInputOperands()) {
+      maps.push_back(map.getMatchingIndexingMap(input));
+      addInput(input->get());
+    }
+    if (auto sweepOp =
+            dyn_cast_if_present<cwl::SweepOp>(findConsumer(map.getResult(0)))) {
+      sweep = sweepOp.getSweep();
+      reductions.resize(map.getNumResults());
+      addOutput(sweepOp, sweepOp.getMap(), sweepOp.getDest());
+      return;
+    }
+    for (auto [result, init] : llvm::zip(map.getResults(), map.getOutputs())) {
+      auto reduce = dyn_cast_if_present<cwl::ReduceOp>(findConsumer(result));
+      reductions.push_back(reduce ? reduce.getReduction() : nullptr);
+      if (reduce)
+        addOutput(reduce, reduce.getMap(), reduce.getLike());
+      else
+        addOutput(result, builder.getMultiDimIdentityMap(map.getNumLoops()),
+                  init);
+    }
   }
 
-  SmallVector<Value> replaced;
-  SmallVector<Value> outputs;
-  SmallVector<cwl::ReductionAttr> reductions;
-  for (auto [result, init] : llvm::zip(map.getResults(), map.getOutputs())) {
-    auto reduce = result.hasOneUse()
-                      ? dyn_cast<cwl::ReduceOp>(*result.user_begin())
-                      : nullptr;
-    replaced.push_back(reduce ? Value(reduce) : result);
-    reductions.push_back(reduce ? reduce.getReduction() : nullptr);
-    maps.push_back(reduce ? reduce.getMap()
-                          : rewriter.getMultiDimIdentityMap(sizes.size()));
+  /// The launch reads the tensor that is beneath all stretches and windows.
+  void addInput(Value input) {
+    llvm::SmallDenseSet<int64_t> stretched;
+    while (
+        isa_and_present<cwl::StretchOp, cwl::WindowOp>(input.getDefiningOp())) {
+      if (auto stretch = input.getDefiningOp<cwl::StretchOp>())
+        stretched.insert_range(stretch.getAxes());
+      if (auto window = input.getDefiningOp<cwl::WindowOp>())
+        addWindow(window, stretched.contains(int64_t(window.getAxis())));
+      input = input.getDefiningOp()->getOperand(0);
+    }
+    if (isIota(input))
+      iotas.push_back(std::ssize(inputs));
+    inputs.push_back(input);
+  }
+
+  void addWindow(cwl::WindowOp window, bool mayStretch) {
+    Value step = window.getStep();
+    if (mayStretch) {
+      Value isUnit = arith::CmpIOp::create(
+          builder, loc, arith::CmpIPredicate::eq, window.getSize(),
+          arith::ConstantIndexOp::create(builder, loc, 1));
+      step = arith::SelectOp::create(
+          builder, loc, isUnit, arith::ConstantIndexOp::create(builder, loc, 0),
+          step);
+    }
+    windows.push_back(builder.getAttr<cwl::WindowAttr>(
+        std::ssize(inputs), int64_t(window.getAxis()), window.getBoundary()));
+    windowBounds.append({window.getExtent(), window.getOffset(), step});
+  }
+
+  void addOutput(Value result, AffineMap map, Value dest) {
+    replaced.push_back(result);
+    maps.push_back(map);
     // This becomes an `alloc_tensor`, since CSE could merge two `tensor.empty`
     // ops into one buffer.
-    auto empty =
-        (reduce ? reduce.getLike() : init).getDefiningOp<tensor::EmptyOp>();
-    outputs.push_back(bufferization::AllocTensorOp::create(
-        rewriter, loc, empty.getType(), empty.getDynamicSizes()));
+    if (auto empty = dest.getDefiningOp<tensor::EmptyOp>())
+      dest = bufferization::AllocTensorOp::create(builder, loc, empty.getType(),
+                                                  empty.getDynamicSizes());
+    outputs.push_back(dest);
   }
 
-  SetVector<Value> uniforms;
-  getUsedValuesDefinedAbove(map.getRegion(), map.getRegion(), uniforms);
+  OpBuilder &builder;
+  Location loc;
+  SmallVector<Value> inputs, outputs, windowBounds;
+  SmallVector<AffineMap> maps;
+  SmallVector<Attribute> windows;
+  SmallVector<int64_t> iotas;
+  cwl::SweepAttr sweep;
+  /// One for each value that the kernel yields.
+  SmallVector<cwl::ReductionAttr> reductions;
+  /// What each result of the launch replaces.
+  SmallVector<Value> replaced;
+};
+} // namespace
+
+/// A kernel sees a table as a buffer of any layout.
+static Type getTypeInKernel(Value uniform) {
+  auto table = dyn_cast<RankedTensorType>(uniform.getType());
+  return table ? bufferization::getMemRefTypeWithFullyDynamicLayout(table)
+               : uniform.getType();
+}
+
+static cwl::KernelOp createKernel(linalg::GenericOp map,
+                                  ArrayRef<Value> uniforms,
+                                  ArrayRef<cwl::ReductionAttr> reductions) {
   SmallVector<Value> arguments(
-      map.getBody()->getArguments().take_front(inputs.size()));
-  OpBuilder detached(map.getContext());
+      map.getBody()->getArguments().take_front(map.getInputs().size()));
+  OpBuilder builder(map.getContext());
   auto kernel = cwl::KernelOp::create(
-      detached, loc, "cwise_kernel", ValueRange(arguments).getTypes(),
-      ValueRange(uniforms.getArrayRef()).getTypes(), reductions);
-  symbols.insert(kernel);
+      builder, map.getLoc(), "cwise_kernel", ValueRange(arguments).getTypes(),
+      llvm::map_to_vector(uniforms, getTypeInKernel), reductions);
   llvm::append_range(arguments, uniforms);
   IRMapping mapping;
   mapping.map(arguments, kernel.getBody().getArguments());
-  auto body = OpBuilder::atBlockEnd(&kernel.getBody().front());
+  builder.setInsertionPointToEnd(&kernel.getBody().front());
   for (Operation &op : map.getBody()->without_terminator())
-    body.clone(op, mapping);
+    builder.clone(op, mapping);
   cwl::YieldOp::create(
-      body, loc,
+      builder, map.getLoc(),
       llvm::map_to_vector(map.getBody()->getTerminator()->getOperands(),
                           [&](Value value) { return mapping.lookup(value); }));
+  return kernel;
+}
+
+static void outline(linalg::GenericOp map, SymbolTable &symbols) {
+  IRRewriter rewriter(map);
+  Location loc = map.getLoc();
+  LaunchOperands operands(rewriter, map);
+  SetVector<Value> uniforms;
+  getUsedValuesDefinedAbove(map.getRegion(), map.getRegion(), uniforms);
+  cwl::KernelOp kernel =
+      createKernel(map, uniforms.getArrayRef(), operands.reductions);
+  symbols.insert(kernel);
 
   auto launch = cwl::LaunchOp::create(
-      rewriter, loc, ValueRange(outputs).getTypes(), kernel.getSymName(),
-      rewriter.getAffineMapArrayAttr(maps),
-      getValueOrCreateConstantIndexOp(rewriter, loc, sizes), inputs,
-      uniforms.getArrayRef(), outputs);
-  rewriter.replaceAllUsesWith(replaced, launch.getResults());
+      rewriter, loc, kernel.getSymName(), operands.maps,
+      getValueOrCreateConstantIndexOp(rewriter, loc, getMapSizes(map)),
+      operands.inputs, uniforms.getArrayRef(), operands.outputs);
+  if (!operands.windows.empty()) {
+    launch.setWindowsAttr(rewriter.getArrayAttr(operands.windows));
+    launch.getWindowBoundsMutable().assign(operands.windowBounds);
+  }
+  if (!operands.iotas.empty())
+    launch.setIotas(ArrayRef(operands.iotas));
+  launch.setSweepAttr(operands.sweep);
+  launch.setChecks(!kernel.getChecks().empty());
+  rewriter.replaceAllUsesWith(operands.replaced, launch.getResults());
 }
 
 namespace {

@@ -4,7 +4,9 @@ cwise_library(CwiseHost
   HostToLLVM.cpp
   KernelDescriptors.cpp
   OutlineCopies.cpp
+  PassDestinations.cpp
   ReuseBuffers.cpp
   RuntimeCalls.cpp
   RuntimeInterface.cpp
+  ShapeWork.cpp
   LINK CwiseKernel)

@@ -1,16 +1,15 @@
 //===- CreateEntries.cpp - The calling convention of public functions -----===//
 
 #include "ReuseBuffers.h"
+#include "ShapeWork.h"
 #include "cwise/Host/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_CREATEENTRIESPASS
@@ -83,6 +82,8 @@ static SmallVector<int32_t> findReplaceable(OpOperand &output,
                                             SymbolTableCollection &symbols) {
   SmallVector<int32_t> arguments;
   auto function = output.getOwner()->getParentOfType<func::FuncOp>();
+  if (mayFailInLaunch(function))
+    return arguments;
   auto enter = *function.front().getOps<cwl::EnterOp>().begin();
   for (OpResult buffer : enter.getBuffers())
     if (llvm::all_of(buffer.getUsers(), [&](Operation *user) {
@@ -102,14 +103,7 @@ static Value createResultLike(OpBuilder &builder, Location loc, Value value,
   Value buffer = cwl::ResultOp::create(
       builder, loc, getBufferType(value.getType()), index, extents,
       /*replaces=*/ArrayRef<int32_t>());
-  RewritePatternSet patterns(builder.getContext());
-  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
-  tensor::DimOp::getCanonicalizationPatterns(patterns, builder.getContext());
-  (void)applyOpPatternsGreedily(
-      llvm::map_to_vector(extents, [](Value v) { return v.getDefiningOp(); }),
-      std::move(patterns),
-      GreedyRewriteConfig().setStrictness(
-          GreedyRewriteStrictness::ExistingAndNewOps));
+  traceExtents(extents);
   return buffer;
 }
 
@@ -152,45 +146,6 @@ static LogicalResult writeResult(func::ReturnOp exit, unsigned index,
                                                     buffer, /*restrict=*/false,
                                                     /*writable=*/true);
   return success();
-}
-
-/// Whether ops after `op` may rely on its having run: a check, say, or a store.
-static bool mayGuard(Operation *op) {
-  return op
-      ->walk([](Operation *nested) {
-        bool isHarmless =
-            nested->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-            isMemoryEffectFree(nested) ||
-            isa<bufferization::AllocTensorOp,
-                bufferization::MaterializeInDestinationOp, cwl::ResultOp>(
-                nested);
-        return isHarmless ? WalkResult::advance() : WalkResult::interrupt();
-      })
-      .wasInterrupted();
-}
-
-/// Moves shape computations and their checks to the top of `block`, in order.
-static void hoistShapeWork(Block &block) {
-  Operation *firstLate = nullptr;
-  DenseSet<Operation *> late;
-  for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
-    bool isShapeWork = isa<cwl::EnterOp, cwl::RequireOp, cwl::ResultOp,
-                           memref::LoadOp, bufferization::ToTensorOp>(op) ||
-                       (isMemoryEffectFree(&op) && op.getNumRegions() == 0 &&
-                        !isa<cwl::LaunchOp>(op));
-    bool isReady = llvm::none_of(op.getOperands(), [&](Value operand) {
-      return late.contains(operand.getDefiningOp());
-    });
-    if (isShapeWork && isReady) {
-      if (firstLate)
-        op.moveBefore(firstLate);
-      continue;
-    }
-    if (mayGuard(&op))
-      return;
-    late.insert(&op);
-    firstLate = firstLate ? firstLate : &op;
-  }
 }
 
 namespace {

@@ -14,6 +14,9 @@ using namespace mlir::cwise;
 
 using Fields = SmallVector<Value>;
 
+static_assert(int(Boundary::Zero) == int(cwrt::Boundary::Zero) &&
+              int(cwl::SweepKind::Scatter) == int(cwrt::Sweep::Scatter));
+
 template <typename Header>
 static void appendWords(SmallVectorImpl<int64_t> &words, const Header &header) {
   llvm::append_range(
@@ -108,6 +111,10 @@ static void defineReducer(RuntimeInterface &runtime, cwl::ReducerOp reducer) {
 /// Returns a `cwrt::KernelHeader` and the operand headers that follow it.
 static SmallVector<int64_t> getHeaders(cwl::CodeOp code) {
   FunctionType elements = code.getElements();
+  SmallVector<Type> terms;
+  if (ArrayAttr listed = code.getTermsAttr())
+    llvm::append_range(terms, listed.getAsValueRange<TypeAttr>());
+  cwl::SweepAttr sweep = code.getSweepAttr();
   SmallVector<int64_t> words;
   appendWords(
       words,
@@ -124,14 +131,22 @@ static SmallVector<int64_t> getHeaders(cwl::CodeOp code) {
           .rowsPerIteration = int64_t(code.getRowsPerIteration().value_or(1)),
           .joinsLayers = code.getJoinsLayers(),
           .synchronizesThreads = code.getSynchronizesThreads(),
-          .hasParametersInMemory = code.getParametersInMemory()});
+          .hasParametersInMemory = code.getParametersInMemory(),
+          .pointers = int64_t(code.getPointers()),
+          .checks = code.getChecks() ? std::ssize(*code.getChecks()) : 0,
+          .copies = code.getCopies(),
+          .sweep = sweep ? cwrt::Sweep(sweep.getKind()) : cwrt::Sweep::None,
+          .sweptLoop = sweep ? sweep.getLoop() : 0,
+          .terms = std::ssize(terms)});
 
   ArrayRef<Attribute> windows;
   if (ArrayAttr listed = code.getShuffleWindowsAttr())
     windows = listed.getValue();
-  for (Type type :
-       llvm::concat<const Type>(elements.getInputs(), elements.getResults())) {
-    cwrt::OperandHeader operand{getArrayElement(type)->getBytes(), {}};
+  for (auto [index, type] : llvm::enumerate(llvm::concat<const Type>(
+           elements.getInputs(), elements.getResults(), ArrayRef(terms)))) {
+    bool isIota =
+        code.getIotas() && llvm::is_contained(*code.getIotas(), int64_t(index));
+    cwrt::OperandHeader operand{getArrayElement(type)->getBytes(), {}, isIota};
     if (auto window = dyn_cast_if_present<cwl::ShuffleWindowAttr>(
             windows.empty() ? nullptr : windows.consume_front()))
       operand.window = {window.getBytes(), window.getUnitBytes()};
@@ -166,6 +181,17 @@ static void defineKernel(RuntimeInterface &runtime, cwl::CodeOp code,
                                              symbol ? symbol.getValue() : "");
         });
       });
+  std::string checks;
+  if (ArrayAttr messages = code.getChecksAttr()) {
+    checks = (code.getSymName() + ".checks").str();
+    runtime.definePointers(
+        checks, loc, /*isConstant=*/true, [&](OpBuilder &builder) {
+          return llvm::map_to_vector(
+              messages.getAsValueRange<StringAttr>(), [&](StringRef message) {
+                return runtime.text(builder, loc, message);
+              });
+        });
+  }
   runtime.definePointers(
       code.getSymName(), loc, /*isConstant=*/true,
       [&](OpBuilder &builder) -> Fields {
@@ -185,7 +211,9 @@ static void defineKernel(RuntimeInterface &runtime, cwl::CodeOp code,
                 function(code.getEntry64Attr()),
                 address(code.getFinisher().value_or("")),
                 address(image),
-                runtime.text(builder, loc, listLines(loc))};
+                runtime.text(builder, loc, listLines(loc)),
+                address(checks),
+                address(code.getSweepEntry().value_or(""))};
       });
 }
 

@@ -27,8 +27,7 @@ static void launchCopy(OpBuilder &builder, Location loc, Value from, Value to,
 
   AffineMap identity = builder.getMultiDimIdentityMap(type.getRank());
   cwl::LaunchOp::create(
-      builder, loc, TypeRange(), kernel.getSymName(),
-      builder.getAffineMapArrayAttr({identity, identity}),
+      builder, loc, kernel.getSymName(), {identity, identity},
       getValueOrCreateConstantIndexOp(builder, loc,
                                       memref::getMixedSizes(builder, loc, to)),
       from, ValueRange(), to);

@@ -4,6 +4,7 @@
 #include "cwise/Host/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_REUSEBUFFERSPASS
@@ -26,7 +27,7 @@ bool cwise::mayOverwrite(OpOperand &output, Value tensor,
   return llvm::all_of(tensor.getUses(), [&](OpOperand &use) {
     Operation *user = use.getOwner();
     if (user == launch)
-      return !launch.isDpsInit(&use) &&
+      return !launch.isDpsInit(&use) && launch.isElementwise(use) &&
              launch.getMap(use) == launch.getMap(output);
     // Any other op might leave a view of it behind.
     auto earlier = dyn_cast<cwl::LaunchOp>(user);
@@ -40,13 +41,24 @@ bool cwise::mayOverwrite(OpOperand &output, Value tensor,
 OpOperand *cwise::getFirstWrite(Value tensor, Block *block) {
   OpOperand *output = nullptr;
   while (auto launch = tensor.getDefiningOp<cwl::LaunchOp>()) {
-    if (launch->getBlock() != block)
+    // A scatter needs the dense buffer that it has been given.
+    if (launch->getBlock() != block || launch.scatters())
       return nullptr;
     output = launch.getTiedOpOperand(cast<OpResult>(tensor));
     tensor = output->get();
   }
   return tensor.getDefiningOp<bufferization::AllocTensorOp>() ? output
                                                               : nullptr;
+}
+
+bool cwise::mayFailInLaunch(Operation *function) {
+  return function
+      ->walk([](Operation *op) {
+        auto launch = dyn_cast<cwl::LaunchOp>(op);
+        return WalkResult(
+            failure(launch ? launch.getChecks() : isa<CallOpInterface>(op)));
+      })
+      .wasInterrupted();
 }
 
 static void reuse(cwl::LaunchOp launch, OpOperand &output,

@@ -17,6 +17,10 @@ bool mayOverwrite(OpOperand &output, Value tensor,
 /// op is on the way.
 OpOperand *getFirstWrite(Value tensor, Block *block);
 
+/// Whether a check may fail after elements have been written. No result of such
+/// a function overwrites an argument, which a failed call must leave as it was.
+bool mayFailInLaunch(Operation *function);
+
 } // namespace mlir::cwise
 
 #endif // CWISE_LIB_HOST_REUSEBUFFERS_H

@@ -168,9 +168,58 @@ struct Lowering {
     rewriter.replaceOp(op, Value(buffer));
   }
 
+  void lower(cwl::IotaOp op, cwl::IotaOpAdaptor in) {
+    auto buffer = MemRefDescriptor::poison(rewriter, loc,
+                                           converter.convertType(op.getType()));
+    Type pointer = buffer.getElementPtrType();
+    buffer.setAllocatedPtr(rewriter, loc,
+                           LLVM::ZeroOp::create(rewriter, loc, pointer));
+    buffer.setAlignedPtr(
+        rewriter, loc,
+        LLVM::IntToPtrOp::create(rewriter, loc, pointer,
+                                 word(rewriter, loc, cwrt::kIotaAddress)));
+    buffer.setConstantOffset(rewriter, loc, 0);
+    buffer.setSize(rewriter, loc, 0, in.getSize());
+    buffer.setConstantStride(rewriter, loc, 0, 1);
+    rewriter.replaceOp(op, Value(buffer));
+  }
+
+  /// See `cwrt::KernelHeader::uniforms`.
+  SmallVector<Value> getUniformWords(cwl::LaunchOp op,
+                                     cwl::LaunchOpAdaptor in) {
+    SmallVector<Value> pointers, others;
+    if (op.getChecks())
+      pointers.push_back(word(rewriter, loc, 0));
+    for (auto [type, value] :
+         llvm::zip(op.getUniforms().getTypes(), in.getUniforms())) {
+      auto table = dyn_cast<MemRefType>(type);
+      if (!table) {
+        others.push_back(value);
+        continue;
+      }
+      MemRefDescriptor buffer(value);
+      Value address = buffer.bufferPtr(rewriter, loc, converter, table);
+      for (unsigned axis : llvm::seq<unsigned>(table.getRank())) {
+        others.push_back(buffer.stride(rewriter, loc, axis));
+        Value size = buffer.size(rewriter, loc, axis);
+        Value isEmpty =
+            LLVM::ICmpOp::create(rewriter, loc, LLVM::ICmpPredicate::eq, size,
+                                 word(rewriter, loc, 0));
+        address = LLVM::SelectOp::create(
+            rewriter, loc, isEmpty,
+            LLVM::ZeroOp::create(rewriter, loc, address.getType()), address);
+      }
+      pointers.push_back(address);
+    }
+    llvm::append_range(pointers, others);
+    return pointers;
+  }
+
   void lower(cwl::LaunchOp op, cwl::LaunchOpAdaptor in) {
     SmallVector<std::pair<int64_t, Value>> fields;
-    for (Value scalar : llvm::concat<Value>(in.getExtents(), in.getUniforms()))
+    SmallVector<Value> scalars(in.getExtents());
+    llvm::append_range(scalars, getUniformWords(op, in));
+    for (Value scalar : scalars)
       fields.emplace_back(fields.size(), scalar);
     int64_t words = std::ssize(fields);
 
@@ -184,6 +233,13 @@ struct Lowering {
       fields.emplace_back(words, buffer);
       words += cwrt::Buffer::words(rank);
     }
+    SmallVector<cwl::WindowAttr> windows = op.getWindowList();
+    axes.push_back(std::ssize(windows));
+    for (cwl::WindowAttr window : windows)
+      axes.append(
+          {window.getInput(), window.getAxis(), int64_t(window.getBoundary())});
+    for (Value bound : in.getWindowBounds())
+      fields.emplace_back(words++, bound);
 
     Frame frame(rewriter, op, words);
     for (auto [index, value] : fields)
@@ -279,10 +335,11 @@ void cwise::populateRuntimeCallPatterns(const LLVMTypeConverter &converter,
                                         RuntimeInterface &runtime,
                                         RewritePatternSet &patterns) {
   patterns.add<RuntimeCall<cf::AssertOp>, RuntimeCall<cwl::EnterOp>,
-               RuntimeCall<cwl::LaunchOp>, RuntimeCall<cwl::RequireOp>,
-               RuntimeCall<cwl::ResultOp>, RuntimeCall<cwl::UploadOp>,
-               RuntimeCall<memref::AllocOp>, RuntimeCall<memref::DeallocOp>,
-               RuntimeCall<memref::LoadOp>>(converter, runtime);
+               RuntimeCall<cwl::IotaOp>, RuntimeCall<cwl::LaunchOp>,
+               RuntimeCall<cwl::RequireOp>, RuntimeCall<cwl::ResultOp>,
+               RuntimeCall<cwl::UploadOp>, RuntimeCall<memref::AllocOp>,
+               RuntimeCall<memref::DeallocOp>, RuntimeCall<memref::LoadOp>>(
+      converter, runtime);
 }
 
 /// Every cycle has a block that is entered from itself or from a later one.

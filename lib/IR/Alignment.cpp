@@ -1,4 +1,4 @@
-//===- Alignment.cpp - The shape rule of each mode and reduction ----------===//
+//===- Alignment.cpp - The shape rule of each mode and each op ------------===//
 
 #include "cwise/IR/Dialect.h"
 #include "llvm/ADT/Sequence.h"
@@ -18,12 +18,12 @@ static LogicalResult refuse(ErrorEmitter emitError, const Parts &...parts) {
 }
 
 static Alignment elementwise(int64_t rank, StringRef complaint) {
-  return {rank, {}, axisRange(0, rank), std::nullopt, complaint};
+  return {rank, {}, axisRange(0, rank), std::nullopt, complaint.str()};
 }
 
 std::string
 Alignment::complain(function_ref<std::string(unsigned)> formatOperand) const {
-  std::string text = complaint.str();
+  std::string text = complaint;
   for (unsigned index : llvm::seq(operands.size())) {
     std::string field = "{" + std::to_string(index) + "}";
     text.replace(text.find(field), field.size(), formatOperand(index));
@@ -152,4 +152,59 @@ FailureOr<Alignment> cwise::alignSumTo(int64_t rank, int64_t likeRank,
                    kept,
                    1,
                    "cannot sum {0} to {1}"};
+}
+
+FailureOr<Alignment> cwise::alignAlongAxis(int64_t rank, int64_t axis,
+                                           ErrorEmitter emitError) {
+  if (axis >= rank)
+    return refuse(emitError, "has no axis ", axis, " in an operand of rank ",
+                  rank);
+  return alignReduction(rank, {}, /*keepdims=*/false, emitError);
+}
+
+FailureOr<Alignment> cwise::alignGather(ArrayRef<int64_t> ranks, int64_t axis,
+                                        ErrorEmitter emitError) {
+  int64_t rank = ranks.front();
+  int64_t count = std::ssize(ranks) - 1;
+  if (count == 0)
+    return refuse(emitError, "needs at least one index");
+  if (axis > rank - count)
+    return refuse(emitError, "cannot index ", count, " axes from axis ", axis,
+                  " on in an operand of rank ", rank);
+  int64_t end = rank + *llvm::max_element(ranks.drop_front());
+  Alignment alignment{end,
+                      {{Fit::Exact, axisRange(0, rank)}},
+                      axisRange(0, axis),
+                      std::nullopt,
+                      "cannot index {0} by "};
+  llvm::append_range(alignment.resultAxes, llvm::seq(rank, end));
+  llvm::append_range(alignment.resultAxes, llvm::seq(axis + count, rank));
+  for (int64_t index = 1; index <= count; ++index) {
+    alignment.operands.push_back(
+        {Fit::Mutual, axisRange(end - ranks[index], end)});
+    alignment.complaint +=
+        (index > 1 ? " and {" : "{") + std::to_string(index) + "}";
+  }
+  return alignment;
+}
+
+FailureOr<Alignment> cwise::alignScatter(ArrayRef<int64_t> ranks, int64_t axis,
+                                         ErrorEmitter emitError) {
+  FailureOr<Alignment> alignment =
+      alignGather(ranks.drop_back(), axis, emitError);
+  if (failed(alignment))
+    return failure();
+  ArrayRef<int64_t> indexed = alignment->resultAxes;
+  if (std::ssize(indexed) > kMaxRank)
+    return refuse(emitError, "supports a rank of at most ", kMaxRank,
+                  ", but indexes elements of rank ", indexed.size());
+  if (ranks.back() > std::ssize(indexed))
+    return refuse(emitError, "cannot stretch updates of rank ", ranks.back(),
+                  " to the lower rank ", indexed.size());
+  alignment->operands.push_back(
+      {Fit::Inward, llvm::to_vector(indexed.take_back(ranks.back()))});
+  alignment->resultAxes = axisRange(0, ranks.front());
+  alignment->complaint +=
+      " to update it with {" + std::to_string(ranks.size() - 1) + "}";
+  return alignment;
 }

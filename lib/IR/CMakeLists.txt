@@ -16,6 +16,8 @@ cwise_library(CwiseIR
   Math/Reductions.cpp
   Math/Representation.cpp
   Math/Transcendental.cpp
+  Math/Trigamma.cpp
+  MovementOps.cpp
   Reduction.cpp
   ShapeAnalysis.cpp
   Syntax.cpp

@@ -149,6 +149,12 @@ Expr ConstantEvaluator::apply(Primitive primitive, Type result,
   case Primitive::Bitcast:
     return Expr(*this, result, nullptr)
         .like(x.isFloat() ? floatOf(x).bitcastToAPInt() : APInt(integerOf(x)));
+  case Primitive::Fma: {
+    APFloat value = floatOf(x);
+    value.fusedMultiplyAdd(floatOf(in[1]), floatOf(in[2]),
+                           APFloat::rmNearestTiesToEven);
+    return constant(FloatAttr::get(result, value));
+  }
   case Primitive::Equal:
   case Primitive::NotEqual:
   case Primitive::Less:

@@ -12,6 +12,7 @@ using namespace mlir::cwise;
 
 #include "cwise/IR/AttrInterfaces.cpp.inc"
 #include "cwise/IR/Dialect.cpp.inc"
+#include "cwise/IR/Enums.cpp.inc"
 #include "cwise/IR/OpInterfaces.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
@@ -37,6 +38,7 @@ void CwiseDialect::registerAttributes() {
 void CwiseDialect::initialize() {
   registerAttributes();
   registerElementwiseOps();
+  registerMovementOps();
   registerTensorOps();
   attachViewModels();
   addBytecodeInterface();

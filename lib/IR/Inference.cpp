@@ -1,7 +1,7 @@
 //===- Inference.cpp - Result types, and the verifier that they serve -----===//
 
 #include "AttributeNames.h"
-#include "cwise/IR/Dialect.h"
+#include "cwise/IR/ElementwiseOps.h"
 #include "cwise/IR/ShapeAnalysis.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
@@ -129,13 +129,13 @@ LogicalResult cwise::verifyAlignedOp(Operation *op) {
     return failure();
 
   if (isa<ElementwiseOp>(op)) {
-    ValueRange values = op->getOperands().take_back(2);
-    Type lhs = getElementTypeOrSelf(values.front());
-    Type rhs = getElementTypeOrSelf(values.back());
-    if (lhs != rhs)
-      return op->emitOpError()
-             << "needs operands of one element type, but has " << lhs << " and "
-             << rhs << "; convert one with cwise.cast";
+    Type rhs = getElementTypeOrSelf(op->getOperands().back());
+    for (Value operand :
+         op->getOperands().drop_front(isa<SelectOp, BroadcastSelectOp>(op)))
+      if (Type lhs = getElementTypeOrSelf(operand); lhs != rhs)
+        return op->emitOpError()
+               << "needs operands of one element type, but has " << lhs
+               << " and " << rhs << "; convert one with cwise.cast";
   }
 
   FailureOr<TensorType> inferred =

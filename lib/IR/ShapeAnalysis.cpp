@@ -1,7 +1,7 @@
 //===- ShapeAnalysis.cpp - Shapes of values, through their ops ------------===//
 
 #include "cwise/IR/ShapeAnalysis.h"
-#include "cwise/IR/Dialect.h"
+#include "cwise/IR/MovementOps.h"
 #include "cwise/IR/Views.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -34,6 +34,13 @@ std::optional<Extent> ShapeAnalysis::getExtent(Value index) {
   return shape[*axis];
 }
 
+Extent ShapeAnalysis::getExtentOfSize(OpFoldResult size) {
+  auto index = dyn_cast<Value>(size);
+  if (!index)
+    return extents.getStatic(cast<IntegerAttr>(cast<Attribute>(size)).getInt());
+  return getExtent(index).value_or(extents.getIndex(index));
+}
+
 Shape ShapeAnalysis::getViewShape(Value source, AffineMap sourceIndexMap) {
   Shape shape(sourceIndexMap.getNumDims(), extents.getStatic(1));
   for (auto [axis, extent] :
@@ -53,15 +60,23 @@ std::optional<Shape> ShapeAnalysis::deriveShape(Value tensor) {
         producer->getOperands().take_back(type.getNumDynamicDims());
     Shape shape = extents.getShape(tensor);
     for (auto [axis, extent] : llvm::enumerate(shape))
-      if (type.isDynamicDim(axis)) {
-        Value size = sizes[type.getDynamicDimIndex(axis)];
-        extent = getExtent(size).value_or(extents.getIndex(size));
-      }
+      if (type.isDynamicDim(axis))
+        extent = getExtentOfSize(sizes[type.getDynamicDimIndex(axis)]);
     return shape;
   }
   if (auto view = dyn_cast_if_present<ViewOp>(producer))
     if (std::optional<AffineMap> map = view.getSourceIndexMap())
       return getViewShape(view.getSource(), *map);
+  auto toShape = [&](ArrayRef<OpFoldResult> sizes) {
+    return llvm::map_to_vector<4>(
+        sizes, [&](OpFoldResult size) { return getExtentOfSize(size); });
+  };
+  if (auto slice = dyn_cast_if_present<tensor::ExtractSliceOp>(producer))
+    return toShape(getKeptSizes(slice.getMixedSizes(), slice.getDroppedDims()));
+  if (auto expansion = dyn_cast_if_present<tensor::ExpandShapeOp>(producer))
+    return toShape(expansion.getMixedOutputShape());
+  if (auto roll = dyn_cast_if_present<RollOp>(producer))
+    return getShape(roll.getInput());
   auto op = tensor.getDefiningOp<AlignedOp>();
   if (!op)
     return std::nullopt;

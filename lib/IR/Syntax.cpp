@@ -4,9 +4,8 @@
 
 using namespace mlir;
 
-static bool startsWithCondition(size_t numTypes) { return numTypes == 4; }
-
-ParseResult cwise::parseTypeList(OpAsmParser &parser, ArrayRef<Type *> types) {
+ParseResult cwise::parseTypeList(OpAsmParser &parser, ArrayRef<Type *> types,
+                                 bool hasCondition) {
   SMLoc loc = parser.getCurrentLocation();
   Type type;
   if (parser.parseType(type))
@@ -24,7 +23,7 @@ ParseResult cwise::parseTypeList(OpAsmParser &parser, ArrayRef<Type *> types) {
     return success();
   }
 
-  if (startsWithCondition(types.size())) {
+  if (hasCondition) {
     *types.consume_front() = type;
     if (parser.parseComma() || parser.parseType(type))
       return failure();
@@ -34,8 +33,8 @@ ParseResult cwise::parseTypeList(OpAsmParser &parser, ArrayRef<Type *> types) {
   return success();
 }
 
-void cwise::printTypeList(OpAsmPrinter &printer, ArrayRef<Type> types) {
-  bool hasCondition = startsWithCondition(types.size());
+void cwise::printTypeList(OpAsmPrinter &printer, ArrayRef<Type> types,
+                          bool hasCondition) {
   if (!llvm::all_equal(types.drop_front(hasCondition)))
     printer.printFunctionalType(types.drop_back(), types.take_back());
   else if (hasCondition)

@@ -12,18 +12,30 @@
 
 namespace mlir::cwise {
 
-ParseResult parseTypeList(OpAsmParser &parser, ArrayRef<Type *> types);
-void printTypeList(OpAsmPrinter &printer, ArrayRef<Type> types);
+ParseResult parseTypeList(OpAsmParser &parser, ArrayRef<Type *> types,
+                          bool hasCondition);
+void printTypeList(OpAsmPrinter &printer, ArrayRef<Type> types,
+                   bool hasCondition);
 
 /// `types` are those of the operands and then that of the result.
 template <typename... Types>
 ParseResult parseSignature(OpAsmParser &parser, Types &...types) {
-  return parseTypeList(parser, {&types...});
+  return parseTypeList(parser, {&types...}, /*hasCondition=*/false);
 }
 
 template <typename... Types>
 void printSignature(OpAsmPrinter &printer, Operation *, Types... types) {
-  printTypeList(printer, {types...});
+  printTypeList(printer, {types...}, /*hasCondition=*/false);
+}
+
+template <typename... Types>
+ParseResult parseSelectSignature(OpAsmParser &parser, Types &...types) {
+  return parseTypeList(parser, {&types...}, /*hasCondition=*/true);
+}
+
+template <typename... Types>
+void printSelectSignature(OpAsmPrinter &printer, Operation *, Types... types) {
+  printTypeList(printer, {types...}, /*hasCondition=*/true);
 }
 
 } // namespace mlir::cwise

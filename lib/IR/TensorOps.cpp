@@ -1,4 +1,4 @@
-//===- TensorOps.cpp - Constants and reductions ---------------------------===//
+//===- TensorOps.cpp - Constants, reductions, scans -----------------------===//
 
 #include "cwise/IR/TensorOps.h"
 #include "AttributeNames.h"
@@ -17,6 +17,32 @@ static OpFoldResult foldReduction(Operation *op) {
     return {};
   if (input.getType() == op->getResult(0).getType() &&
       resultIsShapedLike(cast<AlignedOp>(op), 0))
+    return input;
+  return {};
+}
+
+static bool hasUnitAxis(Operation *op, uint64_t axis) {
+  auto type = dyn_cast<RankedTensorType>(op->getOperand(0).getType());
+  return type && type.getDimSize(axis) == 1 && hasProvenShapes(op);
+}
+
+/// The only element of an axis is at position 0.
+static OpFoldResult foldPosition(Operation *op, uint64_t axis) {
+  auto type = cast<ShapedType>(op->getResult(0).getType());
+  if (!type.hasStaticShape() || !hasUnitAxis(op, axis))
+    return {};
+  return Builder(op).getZeroAttr(type);
+}
+
+/// A scan over one element is its input, with the exception of `foldReduction`.
+static OpFoldResult foldScan(ScanOp op) {
+  Value input = op->getOperand(0);
+  if (Reduction::lookup(op.getContext(), op.getReductionName())
+          ->isIdempotent() &&
+      isa<FloatType>(getElementTypeOrSelf(input)))
+    return {};
+  if (input.getType() == op->getResult(0).getType() &&
+      hasUnitAxis(op, op.getAxis()))
     return input;
   return {};
 }

@@ -47,6 +47,16 @@ Value cwise::insertUnitAxes(OpBuilder &builder, Location loc, Value source,
                                        groups);
 }
 
+SmallVector<OpFoldResult>
+cwise::getKeptSizes(ArrayRef<OpFoldResult> sizes,
+                    const llvm::SmallBitVector &isDropped) {
+  SmallVector<OpFoldResult> kept;
+  for (auto [axis, size] : llvm::enumerate(sizes))
+    if (!isDropped[axis])
+      kept.push_back(size);
+  return kept;
+}
+
 Value cwise::castShape(OpBuilder &builder, Value tensor, Type type) {
   if (tensor.getType() == type)
     return tensor;

@@ -1,7 +1,10 @@
-//===- Bufferization.cpp - A launch on tensors becomes one on buffers -----===//
+//===- Bufferization.cpp - The cwl ops on tensors become ops on buffers ---===//
 
 #include "cwise/Kernel/Ops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
@@ -11,17 +14,19 @@ using namespace mlir::cwise::cwl;
 namespace {
 struct LaunchModel
     : DstBufferizableOpInterfaceExternalModel<LaunchModel, LaunchOp> {
-  /// Outputs are overwritten whole, reduced ones too.
+  /// Outputs are overwritten whole, reduced ones too, except by a scatter.
   bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
                               const AnalysisState &) const {
-    return !cast<LaunchOp>(op).isDpsInit(&operand);
+    auto launch = cast<LaunchOp>(op);
+    return !launch.isDpsInit(&operand) || launch.scatters();
   }
 
   bool bufferizesToElementwiseAccess(Operation *op, const AnalysisState &,
                                      ArrayRef<OpOperand *> operands) const {
     auto launch = cast<LaunchOp>(op);
     return llvm::all_of(operands, [&](OpOperand *operand) {
-      return operand->get() == operands[0]->get() &&
+      return launch.isElementwise(*operand) &&
+             operand->get() == operands[0]->get() &&
              launch.getMap(*operand) == launch.getMap(*operands[0]);
     });
   }
@@ -45,10 +50,144 @@ struct LaunchModel
     return success();
   }
 };
+
+struct IotaModel : BufferizableOpInterface::ExternalModel<IotaModel, IotaOp> {
+  bool isWritable(Operation *, Value, const AnalysisState &) const {
+    return false;
+  }
+
+  FailureOr<BufferLikeType> getBufferType(Operation *, Value value,
+                                          const BufferizationOptions &,
+                                          const BufferizationState &,
+                                          SmallVector<Value> &) const {
+    return cast<BufferLikeType>(getMemRefTypeWithStaticIdentityLayout(
+        cast<TensorType>(value.getType())));
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &,
+                          BufferizationState &) const {
+    auto iota = cast<IotaOp>(op);
+    replaceOpWithNewBufferizedOp<IotaOp>(
+        rewriter, op,
+        getMemRefTypeWithStaticIdentityLayout(cast<TensorType>(iota.getType())),
+        iota.getSize());
+    return success();
+  }
+};
+
+/// The sizes and strides of a buffer once it is collapsed.
+struct CollapsedLayout {
+  CollapsedLayout(ImplicitLocOpBuilder &builder, CollapseOp op,
+                  memref::ExtractStridedMetadataOp source)
+      : isPossible(arith::ConstantIntOp::create(builder, 1, 1)) {
+    Value one = arith::ConstantIndexOp::create(builder, 1);
+    auto equal = [&](Value x, Value y) {
+      return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, x, y);
+    };
+    for (auto group : op.getReassociation().getAsRange<ArrayAttr>()) {
+      Value count = one, stride = one;
+      for (const APInt &axis : llvm::reverse(
+               llvm::to_vector(group.getAsValueRange<IntegerAttr>()))) {
+        Value ownSize = source.getSizes()[axis.getZExtValue()];
+        Value ownStride = source.getStrides()[axis.getZExtValue()];
+        // The stride of an axis with one element means nothing.
+        stride = arith::SelectOp::create(builder, equal(count, one), ownStride,
+                                         stride);
+        Value continues =
+            equal(ownStride, arith::MulIOp::create(builder, stride, count));
+        isPossible = arith::AndIOp::create(
+            builder, isPossible,
+            arith::OrIOp::create(builder, continues, equal(ownSize, one)));
+        count = arith::MulIOp::create(builder, count, ownSize);
+      }
+      int64_t known = op.getType().getDimSize(sizes.size());
+      sizes.push_back(ShapedType::isStatic(known) ? builder.getIndexAttr(known)
+                                                  : OpFoldResult(count));
+      strides.push_back(stride);
+    }
+  }
+
+  /// Whether no element needs to move.
+  Value isPossible;
+  SmallVector<OpFoldResult> sizes, strides;
+};
+
+struct CollapseModel
+    : BufferizableOpInterface::ExternalModel<CollapseModel, CollapseOp> {
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const AnalysisState &) const {
+    return true;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const AnalysisState &) const {
+    return false;
+  }
+  AliasingValueList getAliasingValues(Operation *op, OpOperand &,
+                                      const AnalysisState &) const {
+    return {
+        {op->getOpResult(0), BufferRelation::Unknown, /*isDefinite=*/false}};
+  }
+
+  FailureOr<BufferLikeType> getBufferType(Operation *, Value value,
+                                          const BufferizationOptions &,
+                                          const BufferizationState &,
+                                          SmallVector<Value> &) const {
+    return cast<BufferLikeType>(
+        getMemRefTypeWithFullyDynamicLayout(cast<TensorType>(value.getType())));
+  }
+
+  /// A copy is allocated in either case, so that freeing it needs no branch. It
+  /// has no elements if it is not needed.
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    auto collapse = cast<CollapseOp>(op);
+    FailureOr<Value> source =
+        getBuffer(rewriter, collapse.getSource(), options, state);
+    if (failed(source))
+      return failure();
+    ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
+    auto type = cast<MemRefType>(
+        getMemRefTypeWithFullyDynamicLayout(collapse.getType()));
+    auto own = memref::ExtractStridedMetadataOp::create(builder, *source);
+    CollapsedLayout layout(builder, collapse, own);
+
+    SmallVector<Value> sizes(own.getSizes());
+    sizes.front() = arith::SelectOp::create(
+        builder, layout.isPossible, arith::ConstantIndexOp::create(builder, 0),
+        sizes.front());
+    Value copy = memref::AllocOp::create(
+        builder,
+        MemRefType::get(
+            SmallVector<int64_t>(sizes.size(), ShapedType::kDynamic),
+            type.getElementType()),
+        sizes);
+    auto branch =
+        scf::IfOp::create(builder, layout.isPossible, /*withElseRegion=*/true);
+    OpBuilder otherwise = branch.getElseBodyBuilder();
+    memref::CopyOp::create(otherwise, op->getLoc(), *source, copy);
+
+    auto view = [&](memref::ExtractStridedMetadataOp buffer,
+                    const CollapsedLayout &collapsed) -> Value {
+      return memref::ReinterpretCastOp::create(
+          builder, type, buffer.getBaseBuffer(), buffer.getOffset(),
+          layout.sizes, collapsed.strides);
+    };
+    auto dense = memref::ExtractStridedMetadataOp::create(builder, copy);
+    Value ofCopy = view(dense, CollapsedLayout(builder, collapse, dense));
+    Value ofSource = view(own, layout);
+    replaceOpWithNewBufferizedOp<arith::SelectOp>(
+        rewriter, op, layout.isPossible, ofSource, ofCopy);
+    return success();
+  }
+};
 } // namespace
 
 void cwise::cwl::registerBufferization(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, KernelDialect *) {
+    CollapseOp::attachInterface<CollapseModel>(*context);
+    IotaOp::attachInterface<IotaModel>(*context);
     LaunchOp::attachInterface<LaunchModel>(*context);
   });
 }

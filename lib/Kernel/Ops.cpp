@@ -15,6 +15,7 @@ using namespace mlir::cwise;
 using namespace mlir::cwise::cwl;
 
 #include "cwise/Kernel/Dialect.cpp.inc"
+#include "cwise/Kernel/Enums.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "cwise/Kernel/Attributes.cpp.inc"
@@ -82,6 +83,16 @@ void StretchOp::build(OpBuilder &builder, OperationState &state, Value source,
         getValueOrCreateConstantIndexOp(builder, state.location, sizes));
 }
 
+void WindowOp::build(OpBuilder &builder, OperationState &state,
+                     Boundary boundary, Value source, int64_t axis,
+                     Value extent, Value offset, Value size, Value step) {
+  auto type = cast<RankedTensorType>(source.getType());
+  SmallVector<int64_t> shape(type.getShape());
+  shape[axis] = ShapedType::kDynamic;
+  build(builder, state, type.clone(shape), boundary, source, axis, extent,
+        offset, size, step);
+}
+
 void KernelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
                      TypeRange inputs, TypeRange uniforms,
                      ArrayRef<ReductionAttr> reductions) {
@@ -108,6 +119,39 @@ int64_t KernelOp::countReductions() {
   return llvm::count_if(getReductions(), llvm::IsaPred<ReductionAttr>);
 }
 
+SmallVector<CheckOp> KernelOp::getChecks() {
+  SmallVector<CheckOp> checks;
+  walk([&](CheckOp check) { checks.push_back(check); });
+  return checks;
+}
+
+void LaunchOp::build(OpBuilder &builder, OperationState &state,
+                     StringRef kernel, ArrayRef<AffineMap> maps,
+                     ValueRange extents, ValueRange inputs, ValueRange uniforms,
+                     ValueRange outputs) {
+  build(builder, state,
+        llvm::filter_to_vector(outputs.getTypes(), llvm::IsaPred<TensorType>),
+        kernel, builder.getAffineMapArrayAttr(maps), extents, inputs, uniforms,
+        outputs, ValueRange(), nullptr, nullptr, nullptr);
+}
+
+SmallVector<WindowAttr> LaunchOp::getWindowList() {
+  if (!getWindows())
+    return {};
+  return llvm::to_vector(getWindows()->getAsRange<WindowAttr>());
+}
+
+bool LaunchOp::isElementwise(OpOperand &operand) {
+  if (getSweep())
+    return false;
+  auto input = int64_t(operand.getOperandNumber() - getExtents().size());
+  return isDpsInit(&operand) ||
+         (input < std::ssize(getInputs()) &&
+          llvm::none_of(
+              getWindowList(),
+              [&](WindowAttr window) { return window.getInput() == input; }));
+}
+
 AffineMap LaunchOp::getMap(OpOperand &operand) {
   size_t index = operand.getOperandNumber() - getExtents().size();
   if (isDpsInit(&operand))
@@ -122,7 +166,7 @@ void LaunchOp::getEffects(
       continue;
     if (isDpsInit(&operand))
       effects.emplace_back(MemoryEffects::Write::get(), &operand);
-    else
+    if (!isDpsInit(&operand) || scatters())
       effects.emplace_back(MemoryEffects::Read::get(), &operand);
   }
 }

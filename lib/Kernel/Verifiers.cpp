@@ -1,6 +1,8 @@
 //===- Verifiers.cpp - The rules of the cwl dialect -----------------------===//
 
+#include "cwise/Abi/Kernel.h"
 #include "cwise/IR/Views.h"
+#include "cwise/Kernel/Kernels.h"
 #include "cwise/Kernel/Ops.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -107,6 +109,60 @@ LogicalResult ReduceOp::verify() {
   return verifyMap(*this, getMap(), getSource().getType().getRank(), getType());
 }
 
+static LogicalResult verifySweep(Operation *op, SweepAttr sweep, int64_t loops,
+                                 Type element) {
+  bool scatters = sweep.getKind() == SweepKind::Scatter;
+  if (!scatters && (sweep.getLoop() < 0 || sweep.getLoop() >= loops))
+    return op->emitOpError()
+           << "sweeps loop " << sweep.getLoop() << " of " << loops;
+  if (sweep.getReduction())
+    return verifyReduction(op, sweep.getReduction(), element);
+  if (!scatters && sweep.getKind() != SweepKind::Argmax)
+    return op->emitOpError() << "needs a reduction to scan with";
+  return success();
+}
+
+LogicalResult SweepOp::verify() {
+  size_t wanted = getSweep().getKind() == SweepKind::Scatter ? 2 : 1;
+  if (getTerms().size() != wanted)
+    return emitOpError() << "needs " << wanted << " tensors of terms, but has "
+                         << getTerms().size();
+  int64_t loops = cast<ShapedType>(getTerms().front().getType()).getRank();
+  if (failed(verifySweep(*this, getSweep(), loops, getType().getElementType())))
+    return failure();
+  return verifyMap(*this, getMap(), loops, getType());
+}
+
+LogicalResult WindowOp::verify() {
+  if (int64_t(getAxis()) >= getType().getRank())
+    return emitOpError() << "has no axis " << getAxis() << " in " << getType();
+  return success();
+}
+
+LogicalResult IotaOp::verify() {
+  auto type = cast<ShapedType>(getType());
+  if (type.getRank() != 1 || !type.getElementType().isSignlessInteger(64))
+    return emitOpError() << "gives one axis of i64, but has " << type;
+  return success();
+}
+
+LogicalResult LoadOp::verify() {
+  if (cast<ShapedType>(getTable().getType()).getRank() !=
+      std::ssize(getIndices()))
+    return emitOpError() << "needs an index for each axis of "
+                         << getTable().getType();
+  return success();
+}
+
+LogicalResult CheckOp::verify() {
+  if (getMessage().count("{}") != getFields().size() ||
+      getFields().size() > cwrt::kMaxCheckFields)
+    return emitOpError()
+           << "needs a value for each field of its message, and at most "
+           << cwrt::kMaxCheckFields;
+  return success();
+}
+
 LogicalResult KernelOp::verifyRegions() {
   if (!isa<YieldOp>(getBody().front().back()))
     return emitOpError() << "must end with a cwl.yield";
@@ -137,7 +193,24 @@ LogicalResult LaunchOp::verify() {
     if (failed(verifyMap(*this, map, std::ssize(getExtents()),
                          cast<ShapedType>(type))))
       return failure();
-  return success();
+
+  SmallVector<WindowAttr> windows = getWindowList();
+  if (getWindowBounds().size() != 3 * windows.size())
+    return emitOpError() << "needs three bounds for each window";
+  for (WindowAttr window : windows)
+    if (size_t(window.getInput()) >= getInputs().size() ||
+        uint64_t(window.getAxis()) >=
+            uint64_t(cast<ShapedType>(types[window.getInput()]).getRank()))
+      return emitOpError() << "lacks the input or the axis of " << window;
+  if (getIotas() && !isSortedSubset(*getIotas(), std::ssize(getInputs())))
+    return emitOpError() << "needs increasing inputs in iotas, but has "
+                         << getIotasAttr();
+  if (!getSweep())
+    return success();
+  if (getOutputs().size() != 1 || !windows.empty())
+    return emitOpError() << "needs one output and no window in order to sweep";
+  return verifySweep(*this, *getSweep(), std::ssize(getExtents()),
+                     getElementTypeOrSelf(getOutputs().front()));
 }
 
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -156,13 +229,14 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
                                          getElements(getOutputs()));
   FunctionType wanted =
       code ? code.getElements()
-           : FunctionType::get(getContext(),
-                               getElements(kernel.getInputArguments()),
-                               getElements(kernel.getYielded()));
+           : FunctionType::get(
+                 getContext(), getElements(kernel.getInputArguments()),
+                 getElements(getSweep() ? getOutputs() : kernel.getYielded()));
   if (given != wanted)
     return emitOpError() << "has the elements " << given << ", but "
                          << getKernelAttr() << " has " << wanted;
-  if (code ? code.getUniforms() != getUniforms().size()
+  if (code ? int64_t(code.getUniforms()) !=
+                 countWords(getUniforms().getTypes(), getChecks())
            : getElements(kernel.getUniformArguments()) !=
                  getElements(getUniforms()))
     return emitOpError() << "has other uniforms than " << getKernelAttr();
@@ -171,6 +245,13 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
                          << getKernelAttr() << " is compiled for "
                          << code.getRank();
 
+  if (kernel && getChecks() == kernel.getChecks().empty())
+    return emitOpError() << "must be marked `checks` exactly if "
+                         << getKernelAttr() << " has one";
+  if (kernel && kernel.reduces() && (getWindows() || getSweep()))
+    return emitOpError() << "cannot reduce beside a window or a sweep";
+  if (getSweep())
+    return success();
   for (auto [index, output] : llvm::enumerate(getOutputsMutable())) {
     Attribute reduction =
         (code ? code.getReducers() : kernel.getReductions())[index];

@@ -37,12 +37,15 @@ void cwise::buildConvertToLinalgPipeline(OpPassManager &pm) {
 
 /// Nothing here or later canonicalizes a scalar body, since upstream's patterns
 /// would merge the program's own roundings.
-static void addFusion(OpPassManager &pm) {
+static void addFusion(OpPassManager &pm, const Backend &backend) {
   // Deallocation cannot follow loops that are made of branches.
   pm.addPass(createLiftControlFlowToSCFPass());
-  pm.addNestedPass<func::FuncOp>(createLowerToMapsPass());
+  pm.addNestedPass<func::FuncOp>(
+      createLowerToMapsPass({.absorbsUpstream = true}));
+  pm.addNestedPass<func::FuncOp>(createSinkViewsPass());
   pm.addNestedPass<func::FuncOp>(createFuseMapsPass());
   pm.addPass(createOutlineKernelsPass());
+  backend.addLegalityPasses(pm);
   pm.addPass(createReuseBuffersPass());
 }
 
@@ -50,6 +53,7 @@ static void addBufferization(OpPassManager &pm) {
   using namespace bufferization;
   pm.addNestedPass<func::FuncOp>(createConvertElementwiseToLinalgPass());
   pm.addPass(createCreateEntriesPass());
+  pm.addNestedPass<func::FuncOp>(createPassDestinationsPass());
   OneShotBufferizePassOptions options;
   options.allowReturnAllocsFromLoops = true;
   // Lowering to LLVM names them, along with all else that cannot be compiled.
@@ -81,8 +85,7 @@ void cwise::buildLoweringPipeline(OpPassManager &pm, cwrt::Target target,
                                   StringRef arch, Format format) {
   const Backend &backend = getBackend(target);
   buildSimplifyPipeline(pm);
-  backend.addLegalityPasses(pm);
-  addFusion(pm);
+  addFusion(pm, backend);
   pm.addPass(createPromoteNarrowFloatsPass(backend.getNarrowFloatOptions()));
   addBufferization(pm);
   backend.addKernelPasses(pm, arch, format);

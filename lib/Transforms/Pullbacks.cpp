@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pullbacks.h"
-#include "cwise/IR/Dialect.h"
+#include "cwise/IR/MovementOps.h"
 #include "cwise/IR/ShapeAnalysis.h"
 #include "cwise/IR/Views.h"
 #include "cwise/Transforms/TensorEmitter.h"
@@ -16,21 +16,13 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
-using Cotangents = SmallVector<Value>;
-
 LogicalResult cwise::reportNoDerivative(Operation *op) {
   return op->emitOpError() << "has no derivative";
 }
 
-static Value getZerosLike(TensorEmitter &emit, Value tensor) {
-  return castShape(emit.builder,
-                   emit.stretch(emit.wrap(tensor).like(0), tensor).getValue(),
-                   tensor.getType());
-}
-
 static Value pullBackView(TensorEmitter &emit, ViewOp view, Value cotangent) {
   return view.pullBack(emit.builder, cotangent,
-                       [&] { return getZerosLike(emit, view.getSource()); });
+                       [&] { return emit.createZerosLike(view.getSource()); });
 }
 
 /// Views `operand` so that NumPy's rule aligns it as `placement` does.
@@ -53,6 +45,26 @@ static Value alignAsNumpy(OpBuilder &builder, Location loc, Value operand,
         groups);
   }
   return insertUnitAxes(builder, loc, operand, places, rank);
+}
+
+/// Takes a cotangent back through the views that `alignAsNumpy` has made.
+static Value undoAlignment(TensorEmitter &emit, Expr cotangent, Value aligned,
+                           Value operand) {
+  Value result = cotangent.to(getElementTypeOrSelf(operand)).getValue();
+  for (Value view = aligned; view != operand;
+       view = view.getDefiningOp()->getOperand(0))
+    result = pullBackView(emit, view.getDefiningOp<ViewOp>(),
+                          castShape(emit.builder, result, view.getType()));
+  return result;
+}
+
+static Cotangents pullBackBroadcast(TensorEmitter &emit, BroadcastToOp op,
+                                    Value cotangent) {
+  Alignment alignment = *getAlignment(op);
+  Value aligned = alignAsNumpy(emit.builder, emit.loc, op.getInput(),
+                               alignment.operands[1], alignment.rank);
+  Expr sum = emit.create("sum_to", {emit.wrap(cotangent), emit.wrap(aligned)});
+  return {Value(), undoAlignment(emit, sum, aligned, op.getInput())};
 }
 
 /// The cotangent times the derivative, and zero wherever the cotangent is.
@@ -110,12 +122,7 @@ pullBackElementwise(TensorEmitter &emit, ElementwiseOp op, Value cotangent,
     Expr term = chain(emit.wrap(cotangent), partials[index]);
     if (!isa<NoneModeAttr>(mode))
       term = emit.create("sum_to", {term, emit.wrap(aligned[index])});
-    Value result = term.to(getElementTypeOrSelf(operand)).getValue();
-    for (Value view = aligned[index]; view != operand;
-         view = view.getDefiningOp()->getOperand(0))
-      result = pullBackView(emit, view.getDefiningOp<ViewOp>(),
-                            castShape(emit.builder, result, view.getType()));
-    cotangents[index] = result;
+    cotangents[index] = undoAlignment(emit, term, aligned[index], operand);
   }
   return cotangents;
 }
@@ -168,25 +175,7 @@ static Value pullBackScalar(TensorEmitter &emit, Operation *op,
   if (!isa<tensor::SplatOp>(op) &&
       !(isa<tensor::FromElementsOp>(op) && op->getNumOperands() == 1))
     return {};
-  Expr terms = emit.wrap(cotangent);
-  Expr total = emit.create("sum_to", {terms, terms.like(0)});
-  return tensor::ExtractOp::create(builder, emit.loc, total.getValue(),
-                                   ValueRange());
-}
-
-/// The slice takes its part of the cotangent, and the destination the rest.
-static Cotangents pullBackInsertSlice(TensorEmitter &emit,
-                                      tensor::InsertSliceOp op,
-                                      Value cotangent) {
-  Value zeros = getZerosLike(emit, op.getSource());
-  Cotangents cotangents(op->getNumOperands());
-  cotangents[0] = tensor::ExtractSliceOp::create(
-      emit.builder, emit.loc, op.getSourceType(), cotangent,
-      op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides());
-  cotangents[1] = tensor::InsertSliceOp::create(
-      emit.builder, emit.loc, zeros, cotangent, op.getMixedOffsets(),
-      op.getMixedSizes(), op.getMixedStrides());
-  return cotangents;
+  return emit.sumToScalar(cotangent);
 }
 
 FailureOr<Cotangents> cwise::pullBack(OpBuilder &builder, Operation *op,
@@ -198,9 +187,13 @@ FailureOr<Cotangents> cwise::pullBack(OpBuilder &builder, Operation *op,
   if (auto reduction = dyn_cast<ReductionOp>(op))
     return pullBackReduction(emit, reduction, cotangent);
   bool hasOurElements = isElementType(getElementTypeOrSelf(cotangent));
-  if (auto insert = dyn_cast<tensor::InsertSliceOp>(op);
-      insert && hasOurElements)
-    return pullBackInsertSlice(emit, insert, cotangent);
+  if (auto broadcast = dyn_cast<BroadcastToOp>(op))
+    return pullBackBroadcast(emit, broadcast, cotangent);
+  if (auto scan = dyn_cast<ScanOp>(op))
+    return pullBackScan(emit, scan, cotangent);
+  if (std::optional<Cotangents> moved =
+          hasOurElements ? pullBackMovement(emit, op, cotangent) : std::nullopt)
+    return *moved;
 
   Value first;
   if (auto view = dyn_cast<ViewOp>(op))

@@ -3,6 +3,8 @@
 #include "cwise/Transforms/TensorEmitter.h"
 #include "cwise/IR/ElementwiseOps.h"
 #include "cwise/IR/TensorOps.h"
+#include "cwise/IR/Views.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -21,6 +23,26 @@ Expr TensorEmitter::create(const Twine &mnemonic, ArrayRef<Expr> in,
 
 Expr TensorEmitter::stretch(Expr x, Value model) {
   return create("broadcast_copy", {wrap(model).to(x.getType()), x});
+}
+
+Value TensorEmitter::createZerosLike(Value tensor) {
+  return castShape(builder, stretch(wrap(tensor).like(0), tensor).getValue(),
+                   tensor.getType());
+}
+
+Expr TensorEmitter::createIota(Value model, int64_t axis) {
+  Value like = tensor::EmptyOp::create(
+      builder, loc, tensor::getMixedSizes(builder, loc, model),
+      builder.getI64Type());
+  return create("iota", wrap(like),
+                {{"axis", builder.getI64IntegerAttr(axis)}});
+}
+
+Value TensorEmitter::sumToScalar(Value tensor) {
+  Expr terms = wrap(tensor);
+  Expr total = create("sum_to", {terms, terms.like(0)});
+  return tensor::ExtractOp::create(builder, loc, total.getValue(),
+                                   ValueRange());
 }
 
 Expr TensorEmitter::constant(TypedAttr value) {
@@ -57,8 +79,10 @@ static StringRef getMnemonic(Primitive primitive) {
 
 Expr TensorEmitter::apply(Primitive primitive, Type result, ArrayRef<Expr> in) {
   if (primitive == Primitive::Convert)
-    return wrap(CastOp::create(builder, loc, in[0].getValue(),
-                               cast<FloatType>(result)));
+    return wrap(CastOp::create(
+        builder, loc,
+        cast<ShapedType>(in[0].getValue().getType()).clone(result),
+        in[0].getValue()));
   return call(getMnemonic(primitive), in, {});
 }
 

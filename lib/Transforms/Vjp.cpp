@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_VJPPASS
@@ -170,7 +171,11 @@ private:
                  [&](Value v) { return varying.contains(v); });
     if (failed(terms))
       return failure();
-    for (auto [operand, term] : llvm::zip(op->getOperands(), *terms))
+    SetVector<Value> captured;
+    getUsedValuesDefinedAbove(op->getRegions(), captured);
+    SmallVector<Value> used(op->getOperands());
+    llvm::append_range(used, captured);
+    for (auto [operand, term] : llvm::zip(used, *terms))
       accumulate(operand, term);
     return success();
   }

@@ -32,10 +32,8 @@ static Expr remainder(ArithEmitter &arith, Expr x, Expr y) {
       multiple =
           select(abs(state[0]) > multiple * scale, multiple * scale, multiple);
     Expr quotient = apply(Primitive::Trunc, state[0] / multiple);
-    Value next =
-        math::FmaOp::create(arith.builder, arith.loc, (-quotient).getValue(),
-                            multiple.getValue(), state[0].getValue());
-    return {select(isActive(state), arith.wrap(next), state[0])};
+    Expr next = multiplyAdd(-quotient, multiple, state[0]);
+    return {select(isActive(state), next, state[0])};
   };
   Expr start = select((abs(x) < HUGE_VAL) & (divisor > 0), abs(x), NAN);
   Expr residue = arith.repeat({start}, isActive, step)[0];

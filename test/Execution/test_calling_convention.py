@@ -176,7 +176,7 @@ def test_index_width_follows_the_result(tmp_path, target):
         assert np.array_equal(result[start : start + 64], x[start : start + 64] + y)
 
 
-@pytest.mark.parametrize("columns", [4096, 4099, 1001])
+@pytest.mark.parametrize("columns", [4096, 4099, 1001, 4112])
 @pytest.mark.parametrize("offset", [0, 5])
 def test_stores_past_the_caches_at_any_alignment(build, cpu, columns, offset):
     x, y = random(5_000_000 // columns, columns), random(1, columns)

@@ -264,20 +264,20 @@ def test_cotangent_must_have_the_shape_of_its_result(target, shape):
     assert "x".join(map(str, shape)) in message
 
 
-def test_digamma_has_no_derivative(cpu):
+def test_trigamma_has_no_derivative(cpu):
     p = Program()
     x = values.uniform(3)
-    source = p.text(p.op("digamma", p.op("neg", p.argument(x))))
+    source = p.text(p.op("trigamma", p.op("neg", p.argument(x))))
     message = cpu.error(source, x, x, flags=["--vjp"])
-    assert "cwise.digamma" in message
+    assert "cwise.trigamma" in message
     assert "program.mlir:3:" in message
 
 
 def test_op_without_a_derivative_is_fine_where_none_is_needed(cpu):
     p = Program()
     x = p.argument(array([5, 7], "f64"))
-    result = p.op("mul", x, p.op("digamma", p.argument(array([1, 1], "i32"))))
-    assert_close(*run_vjp(cpu, p, [result], [np.ones(2)]), [-np.euler_gamma] * 2, rtol=1e-13)
+    result = p.op("mul", x, p.op("trigamma", p.argument(array([1, 1], "i32"))))
+    assert_close(*run_vjp(cpu, p, [result], [np.ones(2)]), [np.pi**2 / 6] * 2, rtol=1e-13)
 
 
 def test_op_of_another_dialect_has_no_derivative(cpu):

@@ -187,7 +187,7 @@ def test_second_derivatives_of_a_product(target):
 
 
 def test_second_derivatives_of_unary_ops(target):
-    names = [name for name in differentiable(UNARY) if name not in ("lgamma", "tgamma")]
+    names = [name for name in differentiable(UNARY) if name != "digamma"]
     p = Program()
     results = [p.op(name, p.argument(smooth_operand(name, (5,)))) for name in names]
     ones = [np.ones(5)] * len(names)

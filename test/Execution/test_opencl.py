@@ -63,6 +63,7 @@ def test_flags_that_do_not_go_together(cpu, tmp_path, flags, cause):
 
 def test_choosing_a_device(opencl):
     listing = output_of(list_devices())
+    assert "subgroup size: 16\n" in listing
     (chosen,) = (line for line in listing.splitlines() if line.startswith("* "))
     _, number, name = chosen.split(" ", 2)
     p, total = binary("add", "f32")

@@ -25,7 +25,8 @@ def operands_of(name, element):
 
 
 @pytest.mark.parametrize(
-    "name", sorted(oracle.TRANSCENDENTAL - {"erf", "erfc", "tgamma", "lgamma", "digamma"})
+    "name",
+    sorted(oracle.TRANSCENDENTAL - {"erf", "erfc", "tgamma", "lgamma", "digamma", "trigamma"}),
 )
 def test_transcendentals_agree_with_numpy_in_a_wider_type(name):
     operands = operands_of(name, "f32")

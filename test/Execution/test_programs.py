@@ -307,11 +307,8 @@ ELEMENT_ACCESS = """
 
 def test_matmul_then_bias_and_activation(target):
     x, w, bias = values.uniform((7, 5)), values.uniform((5, 19)), values.uniform(19)
-    if target.is_gpu:
-        assert "linalg.matmul" in target.error(DENSE_LAYER, x, w, bias)
-    else:
-        expected = np.tanh(x.astype(float) @ w + bias)
-        assert_close(*target.run(DENSE_LAYER, x, w, bias), expected, rtol=1e-5, atol=2e-6)
+    expected = np.tanh(x.astype(float) @ w + bias)
+    assert_close(*target.run(DENSE_LAYER, x, w, bias), expected, rtol=1e-5, atol=2e-6)
 
 
 def test_reading_one_element(target):

@@ -7,6 +7,7 @@ import pytest
 
 from fuzz import find_mismatch, generate, save, shrink
 from fuzz.random_graphs import Generator
+from harness import Program, optimize
 
 SLICE = 10
 # The first seed of each target, and its number of slices. The CPU is quickest, so it takes most.
@@ -39,6 +40,17 @@ def test_every_way_agrees_past_one_block(target):
     """Such programs are too rare for a short run of seeds to hold one."""
     for seed in itertools.islice(filter(spans_blocks, itertools.count()), SLICE):
         check(seed, target)
+
+
+@pytest.mark.parametrize("lowering", ["cpu", "gpu-emu"])
+def test_every_pass_leaves_valid_ir(cpu, lowering):
+    """The other commands save the time of verifying between passes."""
+    for seed in range(60):
+        graph, program = generate(seed), Program()
+        values = graph.write(program)
+        text = program.text(*(values[node] for node in graph.results))
+        flags = ["--cwise-vjp"] * graph.is_differentiated
+        assert "llvm.func" in optimize(text, *flags, f"--cwise-lower-to-{lowering}")
 
 
 def test_failure_shrinks_to_the_op_at_fault(cpu, tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import oracle
-from harness import Program, assert_close, assert_same, command
+from harness import Program, assert_close, assert_same, command, movement
 from harness.commands import ROOT, load, output_of
 from oracle.elements import ELEMENTS, array
 from oracle.shapes import Dims, Equal, Numpy, Pdpd
@@ -52,7 +52,9 @@ def write_every_op():
     results += [p.reduce(f"reduce_{name}", real, [1]) for name in ("sum", "prod", "min", "max")]
     results += [p.reduce("reduce_sum", real, [0], keepdims=True)]
     results += [p.sum_to(real, p.constant(array([0, 0, 0], "f32")))]
-    return p, results
+    results += [p.reduce(f"reduce_{name}", near, [1]) for name in ("any", "all")]
+    results += [p.op("fma", real, real, real), p.op("broadcast_fma", real, real, results[-3])]
+    return p, results + movement.use_every_op(p, real)
 
 
 def store(name):

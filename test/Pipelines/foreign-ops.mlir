@@ -2,17 +2,16 @@
 // RUN: cwise-opt %s --cwise-lower-to-cuda --verify-diagnostics
 // RUN: cwise-opt %s --cwise-lower-to-gpu-emu --verify-diagnostics
 
-// An op of another dialect runs on the CPU, and the GPU targets refuse it by name.
+// An op that cannot join a kernel runs on the CPU, and the GPU targets refuse it by name.
 
-!m = tensor<4x4xf32>
-
-// CHECK-LABEL: llvm.func @dense_layer()
+// CHECK-LABEL: llvm.func @smooth()
 // CHECK: llvm.fmul {{.*}} : f32
 // CHECK: llvm.call @cwise_rt_launch
-func.func @dense_layer(%x: !m, %weights: !m, %bias: tensor<4xf32>) -> !m {
-  %zeros = arith.constant dense<0.0> : !m
-  // expected-error @+1 {{'linalg.matmul' op cannot run on a GPU target}}
-  %0 = linalg.matmul ins(%x, %weights : !m, !m) outs(%zeros : !m) -> !m
-  %1 = cwise.broadcast_add %0, %bias : (!m, tensor<4xf32>) -> !m
-  return %1 : !m
+func.func @smooth(%x: tensor<6xf32>, %weights: tensor<3xf32>) -> tensor<4xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<4xf32>
+  // expected-error @+1 {{'linalg.conv_1d' op cannot run on a GPU target}}
+  %0 = linalg.conv_1d ins(%x, %weights : tensor<6xf32>, tensor<3xf32>)
+      outs(%zeros : tensor<4xf32>) -> tensor<4xf32>
+  %1 = cwise.neg %0 : tensor<4xf32>
+  return %1 : tensor<4xf32>
 }

@@ -75,6 +75,8 @@ Plan makePlan(const Words &extents, std::vector<Tensor> tensors,
     words.insert(words.end(), extents.begin(), extents.end());
     words.insert(words.end(), tensor.strides.begin(), tensor.strides.end());
   }
+  // No windows.
+  axes.push_back(0);
   Plan plan(kernels.back(), axes.data(), words.data(), {});
   if (plan.count > 0)
     plan.simplify();
@@ -136,13 +138,18 @@ void showCacheSizes() {
   // CHECK-NOT: non-temporal
   show("fits the cache", copy, {32 << 20});
   // CHECK-LABEL: overfills the cache:
-  // CHECK-NEXT: traversal: rows, peeled
+  // CHECK-NEXT: traversal: rows
   // CHECK: tasks: {{.*}}, 50% non-temporal
   show("overfills the cache", copy, {16 << 20});
   // CHECK-LABEL: overfills the cache in place:
   // CHECK-NOT: non-temporal
   show("overfills the cache in place",
        makePlan({3 << 20}, {{{1}, 0}}, {{1}, 0}), {1 << 20});
+  // CHECK-LABEL: a large stencil:
+  // CHECK: tasks: {{.*}} non-temporal, prefetching input 1
+  Tensor middle{{4096, 1}, 4096}, below{{4096, 1}, 8192}, above{{4096, 1}, 0};
+  show("a large stencil",
+       makePlan({4094, 4094}, {middle, below, above}, {{4094, 1}}), {32 << 20});
 }
 
 void showReductions() {
@@ -164,7 +171,7 @@ void showReductions() {
   show("sums of three rows", makePlan({3, 100000}, {{{100000, 1}}}, {{0, 1}}));
 
   // CHECK-LABEL: sum of each pixel:
-  // CHECK-NEXT: traversal: lane per group, in layers, into the output
+  // CHECK-NEXT: traversal: lane per result, in layers, into the output
   show("sum of each pixel", makePlan({100000, 3}, {{{3, 1}}}, {{1, 0}}));
 
   // CHECK-LABEL: sum of each channel:

@@ -1,8 +1,8 @@
 // RUN: cwise-opt %s --cwise-vjp --split-input-file --verify-diagnostics
 
-func.func @digamma(%x: tensor<2xf32>) -> tensor<2xf32> {
-  // expected-error @+1 {{'cwise.digamma' op has no derivative}}
-  %0 = cwise.digamma %x : tensor<2xf32>
+func.func @trigamma(%x: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-error @+1 {{'cwise.trigamma' op has no derivative}}
+  %0 = cwise.trigamma %x : tensor<2xf32>
   return %0 : tensor<2xf32>
 }
 

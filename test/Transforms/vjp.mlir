@@ -131,8 +131,8 @@ func.func @follows_calls(%x: tensor<2xf32>) -> tensor<2xf32> {
 // CHECK: cwise.select
 func.func @skips_what_carries_no_gradient(%x: tensor<2xf32>, %n: tensor<2xi32>) -> tensor<2xf32> {
   %fixed = arith.sitofp %n : tensor<2xi32> to tensor<2xf32>
-  %digamma = cwise.digamma %x : tensor<2xf32>
-  %c = cwise.less %digamma, %x : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xi1>
+  %trigamma = cwise.trigamma %x : tensor<2xf32>
+  %c = cwise.less %trigamma, %x : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xi1>
   %0 = cwise.select %c, %x, %fixed : tensor<2xi1>, tensor<2xf32>
   return %0 : tensor<2xf32>
 }

@@ -65,8 +65,11 @@ CWISE_EXPORT void cwise_rt_free(void *allocated);
 CWISE_EXPORT void *cwise_rt_upload(const void *host, int64_t bytes);
 
 /// For each operand, `axes` holds its rank and then, for each of its axes, the
-/// loop that indexes it, or -1. `words` holds the extents of the loops, the
-/// uniforms, and a `Buffer` for each operand.
+/// loop that indexes it, or -1. The number of windows follows, and the input,
+/// axis and `Boundary` of each. `words` holds the extents of the loops, the
+/// uniforms, a `Buffer` for each operand, and the extent, offset and step of
+/// each window. The word for the checks is 0, and so is the address of an empty
+/// table.
 CWISE_EXPORT void cwise_rt_launch(const cwrt::Kernel *kernel,
                                   const int64_t *axes, const int64_t *words);
 

@@ -22,7 +22,7 @@ inline constexpr int64_t kMaxReducedVectors = 1024;
 /// `data + r * rowStride + l * layerStride`.
 struct StridedPointer {
   char *data;
-  /// The step along a row: the size of an element, or 0 for an input that is
+  /// The stride along a row: the size of an element, or 0 for an input that is
   /// broadcast and for an output that the row is reduced into.
   int64_t stride;
   int64_t rowStride;
@@ -41,15 +41,29 @@ struct StridedPointer {
 /// term once. With a shuffle table, `length` is a multiple of the lanes.
 ///
 /// Bit k of `nonTemporal` asks for non-temporal stores to output k, whose
-/// vectors must then be aligned.
+/// vectors must then be aligned. If any bit is set, a kernel that does not
+/// reduce leaves out both ends of each row: it starts where the first output is
+/// aligned, and takes only whole vectors, of which there must be one. With each
+/// it prefetches the same point of `ahead`.
 ///
 /// A kernel that reduces takes several layers only if its header says
 /// `joinsLayers`. It combines them in registers. So each reduced output must
 /// then move along the row, and neither it nor a broadcast input may move from
 /// layer to layer.
 using CpuFunction = void (*)(const StridedPointer *pointers,
-                             const int64_t *uniforms, int64_t layers,
+                             const int64_t *uniforms,
+                             const StridedPointer *ahead, int64_t layers,
                              int64_t rows, int64_t length, int64_t nonTemporal);
+
+/// Combines each of `length` terms of `lines` lines, in place, with the one
+/// before it. The first is combined with the one at `terms - stride`. The
+/// strides are in bytes, and neither count is 0.
+using ScanFunction = void (*)(char *terms, int64_t length, int64_t lines,
+                              int64_t stride, int64_t lineStride);
+
+/// Stores or combines `count` values, which is not 0, in order.
+using ScatterFunction = void (*)(char *output, const char *positions,
+                                 const char *values, int64_t count);
 
 } // namespace cwrt
 

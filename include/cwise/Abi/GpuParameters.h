@@ -3,7 +3,12 @@
 // A kernel walks two flat indices. The inner one includes the innermost axis,
 // and each thread holds `lanes` consecutive values of it. The outer one exists
 // only in kernels that reduce: one of the two then covers the reduced axes, and
-// the other the kept ones.
+// the other the kept ones. In a sweep the inner one counts the lines, and the
+// outer one runs along them. A scatter needs the inner one alone.
+//
+// A launch with windows is one grid of several boxes. Its only argument points
+// to a record for each box: its first block, the block after its last, and then
+// its parameters, 8 bytes each.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,6 +34,9 @@ inline constexpr int64_t kMaxIndex32 = (1LL << 31) - (1LL << 24);
 
 /// What OpenCL promises that a kernel's arguments may take.
 inline constexpr unsigned kMaxOpenClArgumentBytes = 1024;
+
+/// The words of a box's record that come before its parameters.
+inline constexpr int kBoxHeaderWords = 2;
 
 /// A GPU kernel as the emulator calls it, once for each thread.
 using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,
@@ -63,9 +71,13 @@ struct GpuParameters {
     std::vector<Divisor> extents;
   };
   struct Operand {
+    /// For an iota, `pointer` is its first value.
     Word pointer, access;
+    bool isIota;
     std::vector<Word> innerStrides, outerStrides;
   };
+  /// A sweep uses only `innerThreadBits` and `innerIsReduced`. They give log2
+  /// of the threads that share a line, and whether those are neighbours.
   struct Reduction {
     Word innerIsReduced;
     /// log2 of the threads of a block that lie along the inner index.
@@ -81,8 +93,9 @@ struct GpuParameters {
   enum class Kind : uint8_t { Index, Pointer, Wide };
 
   explicit GpuParameters(const KernelHeader &header)
-      : operands(header.inputs + header.outputs), uniforms(header.uniforms) {
-    reduces = header.reductions > 0;
+      : operands(header.inputs + header.outputs), uniforms(header.uniforms),
+        pointers(header.pointers) {
+    reduces = header.reductions > 0 || header.sweep != Sweep::None;
     int innerRank = std::max(int(header.rank), 1);
     int outerRank = reduces ? std::max(int(header.rank) - 1, 1) : 0;
     inner.extents.resize(innerRank - 1);
@@ -110,12 +123,13 @@ struct GpuParameters {
       std::ranges::for_each(outer.extents, divisor);
     }
     for (Operand &operand : operands) {
-      visit(operand.pointer, Kind::Pointer);
+      visit(operand.pointer, operand.isIota ? Kind::Wide : Kind::Pointer);
       indices(operand.access);
       std::ranges::for_each(operand.innerStrides, wide);
       std::ranges::for_each(operand.outerStrides, wide);
     }
-    std::ranges::for_each(uniforms, wide);
+    for (size_t index = 0; index < uniforms.size(); ++index)
+      visit(uniforms[index], index < pointers ? Kind::Pointer : Kind::Wide);
   }
 
   /// The most bytes that the words take as a kernel's arguments.
@@ -132,6 +146,7 @@ struct GpuParameters {
   Reduction reduction{};
   std::vector<Operand> operands;
   std::vector<Word> uniforms;
+  size_t pointers;
 };
 
 } // namespace cwrt

@@ -30,19 +30,55 @@ struct ShuffleWindow {
   int64_t unitBytes;
 };
 
+/// An iota is an input of i64 that has no memory. Its element k is said to be
+/// at `kIotaAddress + 8 * k`, so that strides apply to it as to any other
+/// input.
+inline constexpr int64_t kIotaAddress = int64_t(1) << 62;
+
 struct OperandHeader {
   int64_t elementBytes;
   ShuffleWindow window;
+  int64_t isIota = 0;
 };
 
-/// One `OperandHeader` follows for each input, and then for each output.
+/// What lies past the ends of an axis: NumPy's modes of `pad`, or zeros.
+enum class Boundary : uint8_t { Edge, Reflect, Symmetric, Wrap, Zero };
+
+/// A sweep takes the terms that a kernel computes in order, and makes one
+/// output of them. The points along its loop are a line.
+// NOLINTNEXTLINE(performance-enum-size)
+enum class Sweep : int64_t {
+  None,
+  /// Each term is combined with all before it in its line.
+  Scan,
+  /// Each term is combined with all after it.
+  ReverseScan,
+  /// The terms are signed integers, and each line gives the position of its
+  /// first greatest one.
+  Argmax,
+  /// Each point has two terms: a position in the output, which is dense, and a
+  /// value to store or combine there. A negative position is skipped. All
+  /// points form one line.
+  Scatter,
+};
+
+/// A check that fails writes a `CwiseStatus` and the fields of its message to
+/// words of its own, which are 0 before the launch.
+inline constexpr unsigned kMaxCheckFields = 7;
+inline constexpr unsigned kCheckWords = 1 + kMaxCheckFields;
+
+/// One `OperandHeader` follows for each input, each output, and each term of a
+/// sweep.
 struct KernelHeader {
   int64_t rank;
   int64_t inputs;
   int64_t outputs;
   /// The number of outputs that are reduced.
   int64_t reductions;
-  /// The number of scalars that are the same at every point.
+  /// The number of words that are the same at every point. The `pointers` come
+  /// first: to the words of the checks, if there are any, and to each table.
+  /// Then each uniform has a word if it is a scalar, and its strides if it is a
+  /// table.
   int64_t uniforms;
   /// The work for one point, in simple instructions.
   int64_t cost;
@@ -60,6 +96,16 @@ struct KernelHeader {
   /// bytes. Its only argument then points to them, 8 bytes each, in device
   /// memory.
   int64_t hasParametersInMemory;
+  /// How many of the `uniforms` are pointers.
+  int64_t pointers = 0;
+  int64_t checks = 0;
+  /// Whether the kernel stores its one input unchanged.
+  int64_t copies = 0;
+  Sweep sweep = Sweep::None;
+  /// The loop that is swept, counted from the outermost.
+  int64_t sweptLoop = 0;
+  /// The number of terms that each point gives to the sweep.
+  int64_t terms = 0;
 
   const OperandHeader *operands() const {
     return reinterpret_cast<const OperandHeader *>(this + 1);
@@ -81,7 +127,7 @@ struct ReducerHeader {
   uint64_t initialTotal[2];
 };
 
-/// Applies one step of a reduction to `rows` x `length` items. Each row is
+/// Does one part of a reduction on `rows` x `length` items. Each row is
 /// dense, the strides between rows are in bytes, and neither count is 0.
 using ReducerFunction = void (*)(char *to, const char *from, int64_t length,
                                  int64_t rows, int64_t toStride,
@@ -130,6 +176,12 @@ struct Kernel {
   Image *image;
   /// The source lines that it computes, as `CwiseLaunchObserver` takes them.
   const char *lines;
+  /// For each check, a line in which each `{}` stands for the next of its
+  /// fields, and then its place in the source.
+  const char *const *checks = nullptr;
+  /// On a CPU, `entry` only stores a sweep's terms. This `ScanFunction` or
+  /// `ScatterFunction` then takes them.
+  const void *sweepEntry = nullptr;
 };
 
 } // namespace cwrt

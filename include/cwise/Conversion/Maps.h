@@ -24,6 +24,11 @@ linalg::GenericOp createMap(OpBuilder &builder, Location loc,
                             ArrayRef<MapInput> inputs, TypeRange elementTypes,
                             MapBody body);
 
+/// Returns a tensor of `size` bools, which are true where a `cwl.window` with
+/// these operands is inside its source.
+Value createInsideMask(OpBuilder &builder, Location loc, Value extent,
+                       Value offset, Value size, Value step);
+
 /// Returns `op` if it is a map as `createMap` makes them, and otherwise null.
 linalg::GenericOp asMap(Operation *op);
 SmallVector<OpFoldResult> getMapSizes(linalg::GenericOp map);

@@ -12,7 +12,15 @@ def LowerToMapsPass : Pass<"cwise-lower-to-maps"> {
     `cwl.require`. Stretching that is certain goes into indexing maps, and
     stretching that depends on a `?` into a `cwl.stretch`. A reduction is a
     generic followed by a `cwl.reduce`. Every operand must have a rank.
+
+    A roll or a pad reads a `cwl.window`, and a gather does a `cwl.check` and a
+    `cwl.load` in its body. A scan, a scatter or the position of an extremum is a
+    generic followed by a `cwl.sweep`.
   }];
+  let options = [
+    Option<"absorbsUpstream", "absorb-upstream", "bool", "false",
+           "Also make maps of upstream's ops on tensors, so that they can be fused">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cwise::cwl::KernelDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
@@ -24,7 +32,7 @@ def ExpandToUpstreamPass : Pass<"cwise-expand-to-upstream", "::mlir::ModuleOp"> 
   let summary = "Replace the cwl ops around linalg.generic by upstream ops";
   let description = [{
     For other people's pipelines. A shape check becomes a `cf.assert`, a stretch
-    a gather, and a reduction a reducing generic. A library function becomes an
+    or a window a gather, a reduction a reducing generic, and a sweep a nest of loops. A library function becomes an
     op of the math dialect or, where there is none, a call to libm. A greatest
     common divisor becomes an `scf.while`. A loop that may change the shape of a
     tensor starts from a copy, whose extents `--canonicalize` cannot see.

@@ -5,6 +5,15 @@
 
 include "cwise/Kernel/PassBase.td"
 
+def SinkViewsPass : Pass<"cwise-sink-views", "::mlir::func::FuncOp"> {
+  let summary = "Turn a view of a generic into a generic of views";
+  let description = [{
+    A slice, a window or an expansion of a computed tensor would make fusion store
+    that tensor. This moves the view to the tensor's inputs, unless several views
+    would then repeat more work than storing it costs.
+  }];
+}
+
 def FuseMapsPass : Pass<"cwise-fuse-maps", "::mlir::func::FuncOp"> {
   let summary = "Fuse generics, so that a group makes one pass over memory";
   let description = [{
@@ -20,8 +29,8 @@ def OutlineKernelsPass : ModulePass<"cwise-outline-kernels", [
     "bufferization::BufferizationDialect", "cwise::cwl::KernelDialect"]> {
   let summary = "Turn each fused generic into a kernel and its launch";
   let description = [{
-    The launch takes over the stretching of its inputs and the reduction of its
-    outputs, so neither is ever held at full size.
+    The launch takes over the stretches and windows of its inputs, and the
+    reductions or the sweep of its outputs, so none is ever held at full size.
   }];
 }
 

@@ -20,6 +20,20 @@ def CreateEntriesPass : ModulePass<"cwise-create-entries", [
   }];
 }
 
+def PassDestinationsPass : Pass<"cwise-pass-destinations", "::mlir::func::FuncOp"> {
+  let summary = "Have launches write to where their results would be copied";
+  let description = [{
+    That place is a part of a concatenation, a slice that is inserted, or a result
+    that is reshaped. A result that updates an argument may then be that argument's
+    own memory. Each remaining collapse becomes a `cwl.collapse`.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::cwise::cwl::KernelDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def OutlineCopiesPass : ModulePass<"cwise-outline-copies", [
     "cwise::cwl::KernelDialect", "memref::MemRefDialect"]> {
   let summary = "Turn the copies that bufferization made into launches";

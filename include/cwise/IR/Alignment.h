@@ -47,7 +47,7 @@ struct Alignment {
   /// The operand whose extents the result has, if they are not the space's.
   std::optional<unsigned> resultLike;
   /// What has gone wrong if extents do not fit; `{N}` is operand N's shape.
-  StringRef complaint;
+  std::string complaint;
 
   /// The complaint, with the shapes filled in from first to last.
   std::string complain(function_ref<std::string(unsigned)> formatOperand) const;
@@ -60,6 +60,16 @@ FailureOr<Alignment> alignReduction(int64_t rank, ArrayRef<int64_t> axes,
                                     bool keepdims, ErrorEmitter emitError);
 FailureOr<Alignment> alignSumTo(int64_t rank, int64_t likeRank,
                                 ErrorEmitter emitError);
+/// For an op that keeps the shape of its operand, and works along one axis.
+FailureOr<Alignment> alignAlongAxis(int64_t rank, int64_t axis,
+                                    ErrorEmitter emitError);
+/// `ranks` are those of the source and the indices. The space has the axes of
+/// the source, and then those of the indices.
+FailureOr<Alignment> alignGather(ArrayRef<int64_t> ranks, int64_t axis,
+                                 ErrorEmitter emitError);
+/// The same, with the rank of the updates last.
+FailureOr<Alignment> alignScatter(ArrayRef<int64_t> ranks, int64_t axis,
+                                  ErrorEmitter emitError);
 
 } // namespace mlir::cwise
 

@@ -15,3 +15,9 @@ cwise_tablegen(ElementwiseOps.td
 cwise_tablegen(TensorOps.td
   TensorOps.h.inc -gen-op-decls
   TensorOps.cpp.inc -gen-op-defs)
+cwise_tablegen(Enums.td
+  Enums.h.inc -gen-enum-decls
+  Enums.cpp.inc -gen-enum-defs)
+cwise_tablegen(MovementOps.td
+  MovementOps.h.inc -gen-op-decls
+  MovementOps.cpp.inc -gen-op-defs)

@@ -7,6 +7,7 @@
 #include "mlir/IR/Dialect.h"
 
 #include "cwise/IR/Dialect.h.inc"
+#include "cwise/IR/Enums.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "cwise/IR/Attributes.h.inc"

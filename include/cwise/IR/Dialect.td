@@ -26,6 +26,7 @@ def Cwise_Dialect : Dialect {
     void attachViewModels();
     void registerAttributes();
     void registerElementwiseOps();
+    void registerMovementOps();
     void registerTensorOps();
   }];
 }

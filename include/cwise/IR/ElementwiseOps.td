@@ -116,6 +116,7 @@ def Cwise_LogOp : Unary<"log", OnReals, "Natural logarithm">;
 def Cwise_Log1pOp : Unary<"log1p", OnReals, "log(1 + x), accurate near 0">;
 def Cwise_Log2Op : Unary<"log2", OnReals, "Logarithm to base 2">;
 def Cwise_Log10Op : Unary<"log10", OnReals, "Logarithm to base 10">;
+def Cwise_RsqrtOp : Unary<"rsqrt", OnReals, "1 / sqrt(x), with both roundings">;
 def Cwise_SqrtOp : Unary<"sqrt", OnReals, "Correctly rounded square root">;
 def Cwise_CbrtOp : Unary<"cbrt", OnReals, "Cube root">;
 defm Cwise_Hypot : Binary<"hypot", OnReals, "Length of the vector (x, y)">;
@@ -140,6 +141,7 @@ def Cwise_ErfcOp : Unary<"erfc", OnReals, "1 - erf(x), accurate for large x">;
 def Cwise_TgammaOp : Unary<"tgamma", OnReals, "Gamma function">;
 def Cwise_LgammaOp : Unary<"lgamma", OnReals, "Logarithm of the gamma function's magnitude">;
 def Cwise_DigammaOp : Unary<"digamma", OnReals, "Derivative of lgamma">;
+def Cwise_TrigammaOp : Unary<"trigamma", OnReals, "Derivative of digamma">;
 
 //===----------------------------------------------------------------------===//
 // Conversion and selection
@@ -172,8 +174,8 @@ class SelectForm<string mnemonic, string doc>
                        OnAny.operand:$on_true, OnAny.operand:$on_false);
   let assemblyFormat = [{
     $condition `,` $on_true `,` $on_false attr-dict `:`
-    custom<Signature>(type($condition), type($on_true), type($on_false),
-                      type($result))
+    custom<SelectSignature>(type($condition), type($on_true), type($on_false),
+                            type($result))
   }];
   let hasFolder = 1;
 }
@@ -181,5 +183,22 @@ class SelectForm<string mnemonic, string doc>
 def Cwise_SelectOp : SelectForm<"select", "on_true where the condition holds, else on_false">;
 let mode = "NumpyModeAttr::get(getContext())", mathematics = "" in
 def Cwise_BroadcastSelectOp : SelectForm<"broadcast_select", "select, broadcasting all three by NumPy's rule">;
+
+//===----------------------------------------------------------------------===//
+// Fused multiply-add
+//===----------------------------------------------------------------------===//
+
+class FmaForm<string mnemonic, string doc>
+    : ElementwiseOp<mnemonic, "FmaOp", OnFloats, 3, doc, []> {
+  let arguments = (ins OnFloats.operand:$x, OnFloats.operand:$y, OnFloats.operand:$z);
+  let assemblyFormat = [{
+    $x `,` $y `,` $z attr-dict `:`
+    custom<Signature>(type($x), type($y), type($z), type($result))
+  }];
+}
+
+def Cwise_FmaOp : FmaForm<"fma", "x * y + z, rounded once">;
+let mode = "NumpyModeAttr::get(getContext())", mathematics = "" in
+def Cwise_BroadcastFmaOp : FmaForm<"broadcast_fma", "fma, broadcasting all three by NumPy's rule">;
 
 #endif // CWISE_IR_ELEMENTWISEOPS_TD

@@ -20,7 +20,7 @@ namespace mlir::cwise {
 /// exponent whose top bit is clear, and `Gcd` takes unsigned integers.
 // clang-format off
 enum class Primitive : uint8_t {
-  Add, Sub, Mul, Div, Rem, Pow, Gcd, Min, Max, Neg, Abs, Sqrt,
+  Add, Sub, Mul, Div, Rem, Pow, Gcd, Min, Max, Neg, Abs, Sqrt, Fma,
   Floor, Ceil, Trunc, Round, RoundEven,
   And, Or, Xor, ShiftLeft, ShiftRight,
   Equal, NotEqual, Less, LessEqual,
@@ -154,6 +154,14 @@ inline Expr operator-(Expr x) {
 inline Expr min(Term x, Term y) { return apply(Primitive::Min, x, y); }
 inline Expr max(Term x, Term y) { return apply(Primitive::Max, x, y); }
 inline Expr sqrt(Expr x) { return apply(Primitive::Sqrt, x); }
+inline Expr multiplyAdd(Expr x, Expr y, Expr z) {
+  return x.getBuilder().apply(Primitive::Fma, x.getType(), {x, y, z});
+}
+/// What rounding has taken from `sum`, which is x + y. This is Knuth's TwoSum.
+inline Expr additionError(Expr x, Expr y, Expr sum) {
+  Expr fromY = sum - x;
+  return (x - (sum - fromY)) + (y - fromY);
+}
 inline Expr isNan(Expr x) { return apply(Primitive::NotEqual, x, x); }
 Expr abs(Expr x);
 Expr select(Expr condition, Term onTrue, Term onFalse);

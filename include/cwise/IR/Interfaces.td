@@ -68,6 +68,19 @@ def Cwise_ReductionOp : OpInterface<"ReductionOp", [Cwise_AlignedOp]> {
   ];
 }
 
+def Cwise_ScanOp : OpInterface<"ScanOp", [Cwise_AlignedOp]> {
+  let cppNamespace = "::mlir::cwise";
+  let description = [{
+    An op that gives each element's reduction with all before it on one axis.
+  }];
+  let methods = [
+    StaticInterfaceMethod<"The name by which `Reduction::lookup` finds it.",
+      "::llvm::StringRef", "getReductionName">,
+    InterfaceMethod<"The axis.", "uint64_t", "getAxis">,
+    InterfaceMethod<"Whether it starts at the axis's end.", "bool", "getReverse">,
+  ];
+}
+
 def Cwise_ViewOp : OpInterface<"ViewOp"> {
   let cppNamespace = "::mlir::cwise";
   let description = [{

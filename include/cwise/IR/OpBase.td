@@ -25,6 +25,30 @@ class Cwise_Op<string mnemonic, list<Trait> traits>
   let builders = [InferringBuilder];
 }
 
+// An op that may also fail on its elements, and so is never speculated.
+class Cwise_FallibleOp<string mnemonic, list<Trait> traits>
+    : Op<Cwise_Dialect, mnemonic, traits # [NoMemoryEffect]> {
+  let builders = [InferringBuilder];
+}
+
+// A summary is what the verifier tells a user, so it shows how to write one.
+let summary = "an axis counted from 0, written like 1 or 1 : i64" in
+def Axis : ConfinedAttr<I64Attr, [IntNonNegative]>;
+class Flag<string name> : ConfinedAttr<UnitAttr, []> {
+  let summary = "a name with no value; write `" # name # "` alone, or leave it out";
+}
+
+// The methods of `AlignedOp`, for a result with the element type of `model`.
+class AlignedMethods<string model> {
+  code text = [{
+    ::mlir::FailureOr<Alignment> align(::llvm::ArrayRef<int64_t> ranks,
+                                       ErrorEmitter emitError);
+    ::mlir::Type inferElementType() {
+      return ::mlir::getElementTypeOrSelf(}] # model # [{);
+    }
+  }];
+}
+
 //===----------------------------------------------------------------------===//
 // Laws, which the folder applies
 //===----------------------------------------------------------------------===//

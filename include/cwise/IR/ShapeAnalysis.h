@@ -26,6 +26,8 @@ public:
   Shape getViewShape(Value source, AffineMap sourceIndexMap);
   /// The extent that an index is, if it is read from a tensor's shape.
   std::optional<Extent> getExtent(Value index);
+  /// The extent of an axis that has been given this size.
+  Extent getExtentOfSize(OpFoldResult size);
   ShapeSolution solve(AlignedOp op, const Alignment &alignment);
 
   ExtentTable extents;

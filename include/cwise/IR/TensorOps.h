@@ -1,4 +1,4 @@
-//===- TensorOps.h - Constants and reductions -------------------*- C++ -*-===//
+//===- TensorOps.h - Constants, reductions, scans ---------------*- C++ -*-===//
 
 #ifndef CWISE_IR_TENSOROPS_H
 #define CWISE_IR_TENSOROPS_H

@@ -5,6 +5,7 @@
 
 #include "cwise/IR/Interfaces.h"
 #include "mlir/IR/AffineMap.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace mlir::cwise {
 
@@ -21,6 +22,10 @@ SmallVector<int64_t> getAxes(AffineMap axisMap);
 /// which increase. The other axes have extent 1.
 Value insertUnitAxes(OpBuilder &builder, Location loc, Value source,
                      ArrayRef<int64_t> places, int64_t rank);
+
+/// Returns the sizes of a slice, without the axes that it drops.
+SmallVector<OpFoldResult> getKeptSizes(ArrayRef<OpFoldResult> sizes,
+                                       const llvm::SmallBitVector &isDropped);
 
 /// Returns `tensor`, cast to `type` if it has another.
 Value castShape(OpBuilder &builder, Value tensor, Type type);

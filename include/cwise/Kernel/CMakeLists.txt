@@ -5,3 +5,6 @@ cwise_tablegen(Ops.td
   Attributes.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=cwl"
   Ops.h.inc -gen-op-decls
   Ops.cpp.inc -gen-op-defs)
+cwise_tablegen(Enums.td
+  Enums.h.inc -gen-enum-decls
+  Enums.cpp.inc -gen-enum-defs)

@@ -16,10 +16,16 @@ int64_t estimateCost(Region &body);
 void replaceKernels(ModuleOp module,
                     function_ref<void(KernelOp, LaunchOp)> compile);
 
+/// Returns how many words hold uniforms of these types, and how many of those
+/// are pointers. `cwrt::KernelHeader::uniforms` has the layout.
+int64_t countWords(TypeRange uniforms, bool hasChecks);
+int64_t countPointers(TypeRange uniforms, bool hasChecks);
+
 /// Creates the `cwl.code` for `kernel` in the builder's module, with the
 /// attributes that all targets share, and each `cwl.reducer` that it needs.
-CodeOp createCode(OpBuilder &builder, KernelOp kernel, int64_t rank,
-                  int64_t lanes);
+/// `launch` is null for a kernel that only the runtime launches.
+CodeOp createCode(OpBuilder &builder, KernelOp kernel, LaunchOp launch,
+                  int64_t rank, int64_t lanes);
 
 } // namespace mlir::cwise::cwl
 

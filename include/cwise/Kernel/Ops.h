@@ -15,6 +15,7 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "cwise/Kernel/Dialect.h.inc"
+#include "cwise/Kernel/Enums.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "cwise/Kernel/Attributes.h.inc"

@@ -3,6 +3,7 @@
 #ifndef CWISE_KERNEL_OPS_TD
 #define CWISE_KERNEL_OPS_TD
 
+include "cwise/IR/Enums.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
@@ -48,6 +49,26 @@ def Kernel_ShuffleWindowAttr : AttrDef<Kernel_Dialect, "ShuffleWindow"> {
   let parameters = (ins "int64_t":$bytes, "int64_t":$unit_bytes);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
+}
+
+def Kernel_WindowAttr : AttrDef<Kernel_Dialect, "Window"> {
+  let mnemonic = "window";
+  let summary = "which input of a launch is read through a window, along which axis";
+  let parameters = (ins "int64_t":$input, "int64_t":$axis,
+                        "::mlir::cwise::Boundary":$boundary);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Kernel_SweepAttr : AttrDef<Kernel_Dialect, "Sweep"> {
+  let mnemonic = "sweep";
+  let summary = "how terms are taken in order";
+  let description = [{
+    A scatter takes all loops in order, and ignores `loop`. Without a reduction
+    it stores its terms.
+  }];
+  let parameters = (ins "SweepKind":$kind, "int64_t":$loop,
+                        OptionalParameter<"ReductionAttr">:$reduction);
+  let assemblyFormat = "`<` $kind (`of` $reduction^)? `along` $loop `>`";
 }
 
 def Kernel_SpirvTargetAttr : AttrDef<Kernel_Dialect, "SpirvTarget"> {
@@ -124,6 +145,105 @@ def Kernel_ReduceOp : Kernel_Op<"reduce", [
   let hasVerifier = 1;
 }
 
+def Kernel_SweepOp : Kernel_Op<"sweep", [Pure, AllTypesMatch<["dest", "result"]>]> {
+  let summary = "Take the terms of one map in order";
+  let description = [{
+    `map` takes an index of the terms to one of the result, which has the shape
+    of `dest`. Only a scatter reads the elements of `dest`, and its map is all 0.
+    `cwrt::Sweep` says what the terms are for each kind.
+
+    ```mlir
+    %sums = cwl.sweep <scan of <sum> along 1> %terms by #identity into %empty
+        : tensor<?x8xf32> to tensor<?x8xf32>
+    ```
+  }];
+  let arguments = (ins Kernel_SweepAttr:$sweep, AnyRankedTensor:$dest,
+                       Variadic<AnyRankedTensor>:$terms, AffineMapAttr:$map);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $sweep $terms `by` $map `into` $dest attr-dict `:` type($terms) `to` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Kernel_WindowOp : Kernel_Op<"window", [
+    Pure, AllRanksMatch<["source", "result"]>,
+    AllElementTypesMatch<["source", "result"]>]> {
+  let summary = "A slice of one axis that may reach past its ends";
+  let description = [{
+    Element i of the result is element `offset + i * step` of the source, whose
+    axis has `extent` elements and is continued by `boundary`. Only the launch of
+    a map can read a window, and only if it neither reduces nor sweeps.
+
+    ```mlir
+    %padded = cwl.window edge %x axis 0 of %n [%minusOne] [%size] [%one]
+        : tensor<?xf32> to tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Cwise_Boundary:$boundary, AnyRankedTensor:$source, Count:$axis,
+                       Index:$extent, Index:$offset, Index:$size, Index:$step);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $boundary $source `axis` $axis `of` $extent ` ` `[` $offset `]` ` ` `[` $size `]` ` `
+    `[` $step `]` attr-dict `:` type($source) `to` type($result)
+  }];
+  let builders = [OpBuilder<(ins "Boundary":$boundary, "Value":$source, "int64_t":$axis,
+      "Value":$extent, "Value":$offset, "Value":$size, "Value":$step)>];
+  let hasVerifier = 1;
+}
+
+def RankedTensorOrMemRef : AnyTypeOf<[AnyRankedTensor, AnyMemRef]>;
+
+def Kernel_IotaOp : Kernel_Op<"iota", [Pure]> {
+  let summary = "The integers from 0, which take no memory";
+  let description = "Only a launch can read them, through slices and windows.";
+  let arguments = (ins Index:$size);
+  let results = (outs RankedTensorOrMemRef:$result);
+  let assemblyFormat = "$size attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def Kernel_CollapseOp : Kernel_Op<"collapse", [
+    Pure, AllElementTypesMatch<["source", "result"]>]> {
+  let summary = "A tensor.collapse_shape that copies only if the strides turn out to need it";
+  let arguments = (ins AnyRankedTensor:$source, ArrayAttr:$reassociation);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $source $reassociation attr-dict `:` type($source) `into` type($result)
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Ops in the body of a map
+//===----------------------------------------------------------------------===//
+
+def Kernel_LoadOp : Kernel_Op<"load", [
+    Pure, TypesMatchWith<"the result is an element of the table", "table", "result",
+                         "::mlir::getElementTypeOrSelf($_self)">]> {
+  let summary = "An element of a table, at indices that must be in bounds";
+  let description = [{
+    Indices that are all 0 are safe in any case, if the kernel has a `cwl.check`.
+  }];
+  let arguments = (ins RankedTensorOrMemRef:$table, Variadic<I64>:$indices);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$table `[` $indices `]` attr-dict `:` type($table)";
+  let hasVerifier = 1;
+}
+
+def Kernel_CheckOp : Kernel_Op<"check", [Pure]> {
+  let summary = "End the call with an error after the launch, unless a condition holds";
+  let description = [{
+    Returns the condition, by which the body must make its later ops safe. Like
+    the checks of a cwise op, it goes if its result is not used. Each `{}` in the
+    message stands for the next of `fields`. `status` is a `CwiseStatus`.
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$message, Variadic<I64>:$fields,
+                       Count:$status);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$condition `,` $message `(` $fields `)` attr-dict";
+  let hasVerifier = 1;
+}
+
 def F32OrF64Like : TypeOrValueSemanticsContainer<AnyTypeOf<[F32, F64]>,
                                                  "f32 or f64, or a vector of them">;
 
@@ -154,8 +274,8 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [IsolatedFromAbove, Symbol]> {
   let summary = "What is computed at one point, for any target";
   let description = [{
     The body takes one element of each input, and then the uniforms, which are
-    scalars that are the same at every point. It yields one element for each
-    output, which is either stored or given to a reduction.
+    the same at every point: scalars, and tables for `cwl.load`. It yields one
+    element for each output, which is either stored or given to a reduction.
 
     ```mlir
     cwl.kernel @scale ins(%x: f32) uniforms(%gain: f32) outs(store, sum) {
@@ -191,6 +311,7 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [IsolatedFromAbove, Symbol]> {
     /// The element types of the inputs, and then of the outputs.
     SmallVector<Type> getElementTypes();
     int64_t countReductions();
+    SmallVector<CheckOp> getChecks();
     bool reduces() { return countReductions() > 0; }
   }];
 }
@@ -200,8 +321,6 @@ def Kernel_YieldOp : Kernel_Op<"yield", [HasParent<"KernelOp">, Pure, Terminator
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }
-
-def RankedTensorOrMemRef : AnyTypeOf<[AnyRankedTensor, AnyMemRef]>;
 
 def Kernel_LaunchOp : Kernel_Op<"launch", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,
@@ -214,6 +333,11 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
     broadcast, and such an output is reduced. The runtime chooses the order of
     the loops. An output may be an input that has the same map.
 
+    `iotas` lists the inputs that are views of a `cwl.iota`. Each of `windows` has
+    three `window_bounds`: the extent, offset and step of a `cwl.window`. With a
+    `sweep`, the kernel yields its terms, and the one output is its result.
+    `checks` says that the kernel has a `cwl.check`.
+
     ```mlir
     cwl.launch @scale[%m, %n] ins(%x : memref<?x?xf32>) uniforms(%gain : f32)
         outs(%y, %sums : memref<?x?xf32>, memref<?xf32>)
@@ -223,14 +347,21 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
   let arguments = (ins FlatSymbolRefAttr:$kernel, AffineMapArrayAttr:$maps,
                        Variadic<Index>:$extents,
                        Variadic<RankedTensorOrMemRef>:$inputs,
-                       Variadic<AnyTypeOf<[AnyInteger, Index, AnyFloat]>>:$uniforms,
-                       Variadic<RankedTensorOrMemRef>:$outputs);
+                       Variadic<AnyTypeOf<[AnyInteger, Index, AnyFloat,
+                                           RankedTensorOrMemRef]>>:$uniforms,
+                       Variadic<RankedTensorOrMemRef>:$outputs,
+                       Variadic<Index>:$window_bounds,
+                       OptionalAttr<TypedArrayAttrBase<Kernel_WindowAttr, "windows">>:$windows,
+                       OptionalAttr<DenseI64ArrayAttr>:$iotas,
+                       OptionalAttr<Kernel_SweepAttr>:$sweep,
+                       UnitAttr:$checks);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let assemblyFormat = [{
     $kernel `[` $extents `]`
     (`ins` `(` $inputs^ `:` type($inputs) `)`)?
     (`uniforms` `(` $uniforms^ `:` type($uniforms) `)`)?
-    `outs` `(` $outputs `:` type($outputs) `)` `maps` $maps attr-dict
+    `outs` `(` $outputs `:` type($outputs) `)` `maps` $maps
+    (`window_bounds` `(` $window_bounds^ `)`)? attr-dict
     (`->` type($results)^)?
   }];
   let hasVerifier = 1;
@@ -238,7 +369,22 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
     MutableOperandRange getDpsInitsMutable() { return getOutputsMutable(); }
     /// The indexing map of an input or output.
     AffineMap getMap(OpOperand &operand);
+    SmallVector<WindowAttr> getWindowList();
+    bool isIota(int64_t input) {
+      return getIotas() && llvm::is_contained(*getIotas(), input);
+    }
+    bool scatters() {
+      return getSweep() && getSweep()->getKind() == SweepKind::Scatter;
+    }
+    /// Whether each point touches only the element of `operand` that its map
+    /// names.
+    bool isElementwise(OpOperand &operand);
   }];
+  let builders = [
+    // With no windows, iotas, sweep or checks.
+    OpBuilder<(ins "StringRef":$kernel, "ArrayRef<AffineMap>":$maps,
+                   "ValueRange":$extents, "ValueRange":$inputs,
+                   "ValueRange":$uniforms, "ValueRange":$outputs)>];
 }
 
 def Kernel_CodeOp : Kernel_Op<"code", [
@@ -254,7 +400,14 @@ def Kernel_CodeOp : Kernel_Op<"code", [
       OptionalEach<FlatSymbolRefAttr, "a reducer">:$reducers,
       Count:$rank, Count:$uniforms, Count:$cost, PowerOfTwo:$lanes,
       OptionalAttr<SymbolRefAttr>:$entry,
+      DefaultValuedOptionalAttr<Count, "0">:$pointers,
+      OptionalAttr<DenseI64ArrayAttr>:$iotas,
+      OptionalAttr<StrArrayAttr>:$checks,
+      OptionalAttr<Kernel_SweepAttr>:$sweep,
+      OptionalAttr<TypeArrayAttr>:$terms,
+      UnitAttr:$copies,
       // Only on a CPU.
+      OptionalAttr<FlatSymbolRefAttr>:$sweep_entry,
       OptionalAttr<PowerOfTwo>:$tail_lanes,
       OptionalAttr<PowerOfTwo>:$rows_per_iteration,
       UnitAttr:$joins_layers,

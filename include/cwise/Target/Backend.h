@@ -52,8 +52,8 @@ public:
   /// The processor of the host code.
   virtual llvm::Expected<CpuArch> chooseHostArch(const ArchRequest &) const = 0;
 
-  /// Adds passes that refuse what this target cannot run. They see the
-  /// simplified program, which is still in cwise ops.
+  /// Adds passes that refuse what this target cannot run. They see the program
+  /// once all that can be a launch has become one.
   virtual void addLegalityPasses(OpPassManager &pm) const {}
   virtual PromoteNarrowFloatsPassOptions getNarrowFloatOptions() const {
     return {};

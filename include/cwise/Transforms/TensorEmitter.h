@@ -21,6 +21,12 @@ public:
               ArrayRef<NamedAttribute> attributes = {});
   /// `x`, stretched to the shape of `model`.
   Expr stretch(Expr x, Value model);
+  /// Zeros in the type and the shape of `tensor`.
+  Value createZerosLike(Value tensor);
+  /// Each element's index along `axis`, as an i64.
+  Expr createIota(Value model, int64_t axis);
+  /// The sum of all elements, as a scalar.
+  Value sumToScalar(Value tensor);
 
   Expr constant(TypedAttr value) override;
   Expr apply(Primitive primitive, Type result, ArrayRef<Expr> in) override;

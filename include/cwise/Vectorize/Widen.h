@@ -21,7 +21,8 @@ Value fromStorage(OpBuilder &builder, Location loc, Value stored, Type element);
 Value toStorage(OpBuilder &builder, Location loc, Value lanes);
 
 /// Emits the kernel's body on vectors of `lanes`, and returns what it yields.
-/// `words` holds each uniform in the low bits of an i64.
+/// `words` are those of `cwrt::KernelHeader::uniforms`: pointers, and then i64
+/// values, of which a scalar takes the low bits.
 SmallVector<Value> widen(OpBuilder &builder, cwl::KernelOp kernel,
                          int64_t lanes, ValueRange inputs, ValueRange words);
 

@@ -46,6 +46,26 @@ Partials SquaredDiffOp::partials(Expr x, Expr y, Expr) {
   return {slope, -slope};
 }
 
+Expr FmaOp::scalar(Expr x, Expr y, Expr z) {
+  if (x.getWidth() >= 32)
+    return multiplyAdd(x, y, z);
+  // In f64 the product is exact. The sum is rounded to odd, so that rounding it
+  // again gives what one rounding would.
+  Type f64 = Float64Type::get(x.getType().getContext());
+  Expr left = x.to(f64);
+  Expr product = left * y.to(f64);
+  Expr addend = z.to(f64);
+  Expr sum = product + addend;
+  Expr error = additionError(product, addend, sum);
+  Expr bits = sum.asSigned();
+  Expr isTooLarge = (bits ^ error.asSigned()) < 0;
+  Expr odd = (bits - isTooLarge.to(bits.getType())) | 1;
+  return select(abs(error) > 0, odd.as(f64), sum).to(x.getType());
+}
+Partials FmaOp::partials(Expr x, Expr y, Expr z, Expr) {
+  return {y, x, z.like(1)};
+}
+
 Expr CopyOp::scalar(Expr, Expr y) { return y; }
 Partials CopyOp::partials(Expr, Expr y, Expr) { return {Expr(), y.like(1)}; }
 

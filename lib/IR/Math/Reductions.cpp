@@ -32,9 +32,7 @@ struct Sum final : Reduction {
     Expr sum = x[0] + y[0];
     if (x.size() == 1)
       return {sum};
-    // Knuth's TwoSum gives the exact error of that addition.
-    Expr fromY = sum - x[0];
-    Expr error = (x[0] - (sum - fromY)) + (y[0] - fromY);
+    Expr error = additionError(x[0], y[0], sum);
     return {sum, x[1] + y[1] + error};
   }
 
@@ -157,4 +155,12 @@ const Reduction *ReduceMinOp::getReduction() {
 const Reduction *ReduceMaxOp::getReduction() {
   static const Extremum<Primitive::Max> kMaximum;
   return &kMaximum;
+}
+
+const Reduction *ReduceAllOp::getReduction() {
+  return ReduceMinOp::getReduction();
+}
+
+const Reduction *ReduceAnyOp::getReduction() {
+  return ReduceMaxOp::getReduction();
 }

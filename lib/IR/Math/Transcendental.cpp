@@ -80,6 +80,9 @@ Partials Log1pOp::partials(Expr x, Expr) { return {1 / (1 + x)}; }
 Expr SqrtOp::scalar(Expr x) { return sqrt(x); }
 Partials SqrtOp::partials(Expr, Expr out) { return {0.5 / out}; }
 
+Expr RsqrtOp::scalar(Expr x) { return 1 / sqrt(x); }
+Partials RsqrtOp::partials(Expr x, Expr out) { return {{-0.5 * out, x}}; }
+
 Expr CbrtOp::scalar(Expr x) {
   return callOdd("cbrt", x, {{0, 0}, {kInf, kInf}});
 }
@@ -239,4 +242,4 @@ Partials LgammaOp::partials(Expr x, Expr) { return {call("digamma", x)}; }
 Expr DigammaOp::scalar(Expr x) {
   return call("digamma", x, {{0, -kInf}, {-0.0, kInf}, {kInf, kInf}});
 }
-Partials DigammaOp::partials(Expr, Expr) { return {}; }
+Partials DigammaOp::partials(Expr x, Expr) { return {call("trigamma", x)}; }

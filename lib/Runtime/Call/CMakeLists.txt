@@ -1,4 +1,5 @@
 cwise_runtime_part(CwiseRuntimeCall
+  Checks.cpp
   Exports.cpp
   Recording.cpp
   SHORT_LOOPS Call.cpp

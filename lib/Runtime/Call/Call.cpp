@@ -2,6 +2,7 @@
 
 #include "Call.h"
 #include "Backends.h"
+#include "Checks.h"
 #include "LaunchObserver.h"
 #include "Runtime/Support/HostMemory.h"
 #include "Tensors.h"
@@ -281,8 +282,17 @@ void Call::launch(const Kernel &kernel, const int64_t *axes,
   checkInterrupt();
   thread_local std::vector<Operand> storage;
   Plan plan(kernel, axes, words, std::move(storage));
-  if (plan.count > 0)
+  if (plan.copiesOntoItself() ||
+      (plan.count == 0 && plan.header.sweep != Sweep::None))
+    return invalidateRecording();
+  if (plan.count > 0 && plan.windows.empty())
     plan.simplify();
+  // Neither a recording nor a chain could tell which memory a table is.
+  if (plan.header.pointers > 0) {
+    invalidateRecording();
+    queue->runDeferred();
+    return launchAndCheck(*queue, plan);
+  }
   if (options.recording)
     options.recording->add(plan, request);
   if (mayDefer && !launchObserver.callback && queue->defer(plan))

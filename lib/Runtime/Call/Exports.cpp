@@ -8,6 +8,7 @@
 
 #include "Backends.h"
 #include "Call.h"
+#include "Checks.h"
 #include "LaunchObserver.h"
 #include "Runtime/Plan/Explanation.h"
 #include "Runtime/Support/Failure.h"
@@ -209,11 +210,9 @@ void cwise_rt_check_interrupt() {
 void cwise_rt_fail(int64_t status, const char *place, const char *message,
                    const int64_t *fields) {
   unwind(attempt([&] {
-    std::string text = message;
     // An assertion's message is the program's own text.
-    for (size_t at = 0; status == CWISE_BAD_SHAPE &&
-                        (at = text.find("{}", at)) != std::string::npos;)
-      text.replace(at, 2, std::to_string(*fields++));
-    throw Failure(static_cast<CwiseStatus>(status), place, ": ", text);
+    throw Failure(static_cast<CwiseStatus>(status), place, ": ",
+                  status == CWISE_BAD_SHAPE ? fillFields(message, fields)
+                                            : message);
   }));
 }

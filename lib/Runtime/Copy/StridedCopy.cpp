@@ -18,9 +18,9 @@ void cwrt::setDenseStrides(Box box, int64_t elementBytes, int64_t *strides) {
                       std::multiplies());
 }
 
-bool cwrt::hasConstantStep(Box box, const int64_t *strides, int64_t step) {
-  for (size_t axis = 0; axis < box.size(); step *= box[axis++])
-    if (box[axis] != 1 && strides[axis] != step)
+bool cwrt::hasConstantStride(Box box, const int64_t *strides, int64_t stride) {
+  for (size_t axis = 0; axis < box.size(); stride *= box[axis++])
+    if (box[axis] != 1 && strides[axis] != stride)
       return false;
   return true;
 }

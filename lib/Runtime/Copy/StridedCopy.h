@@ -27,8 +27,8 @@ struct StridedMemory {
 int64_t countElements(Box box);
 /// The strides of a box that is packed with the innermost axis first.
 void setDenseStrides(Box box, int64_t elementBytes, int64_t *strides);
-/// Whether `strides` walk `box` in steps of `step` bytes.
-bool hasConstantStep(Box box, const int64_t *strides, int64_t step);
+/// Whether `strides` walk `box` as one row with this `stride`.
+bool hasConstantStride(Box box, const int64_t *strides, int64_t stride);
 
 /// Calls `visit(to, from)` at the start of each plane of the two inner axes.
 template <typename Visitor>

@@ -2,10 +2,12 @@
 
 #include "GpuQueue.h"
 #include "Runtime/Plan/Explanation.h"
+#include "Runtime/Plan/Windows.h"
 #include "Runtime/Support/Failure.h"
 #include "cwise/Abi/GpuParameters.h"
 
 #include <bit>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -25,32 +27,37 @@ static constexpr int64_t kMaxTrips =
 
 namespace {
 
-struct Release {
-  GpuQueue *queue;
-  void operator()(char *data) const { queue->free(data); }
-};
-using DeviceAllocation = std::unique_ptr<char, Release>;
+/// Gathers parameters that a kernel is to find in memory.
+struct ParameterMemory {
+  void add(const GridLaunch &grid) {
+    for (const GridLaunch::Argument &argument : grid.arguments) {
+      words.push_back(argument.word);
+      if (argument.isPointer)
+        pointers.push_back(std::bit_cast<void *>(argument.word));
+    }
+  }
 
-DeviceAllocation copyToDevice(std::span<const int64_t> words, GpuQueue &queue) {
-  DeviceAllocation copy(queue.allocate(words.size_bytes()), {&queue});
-  queue.upload(copy.get(), words.data(), words.size_bytes(),
-               Lifetime::Transient);
-  return copy;
+  /// Launches `grid`, with a pointer to these words as its only argument.
+  void launch(GridLaunch grid, GpuQueue &queue) const {
+    QueueAllocation copy = queue.copyIn(words);
+    grid.arguments = {
+        {reinterpret_cast<intptr_t>(copy.get()), sizeof(void *), true}};
+    grid.indirectPointers = pointers;
+    queue.launchGrid(grid);
+  }
+
+  std::vector<int64_t> words;
+  std::vector<void *> pointers;
+};
+
+bool needsWideIndices(const Plan &plan) {
+  return plan.count > kMaxIndex32 || !plan.kernel->entry;
 }
 
-/// Copies the arguments to device memory, and replaces them by one pointer to
-/// that copy.
-DeviceAllocation moveArgumentsToMemory(GridLaunch &grid, GpuQueue &queue) {
-  std::vector<int64_t> words;
-  for (const GridLaunch::Argument &argument : grid.arguments) {
-    words.push_back(argument.word);
-    if (argument.isPointer)
-      grid.indirectPointers.push_back(std::bit_cast<void *>(argument.word));
-  }
-  DeviceAllocation copy = copyToDevice(words, queue);
-  grid.arguments = {
-      {reinterpret_cast<intptr_t>(copy.get()), sizeof(void *), true}};
-  return copy;
+void checkBlocks(int64_t blocks, const Plan &plan) {
+  if (blocks > INT32_MAX)
+    throw Failure(CWISE_DEVICE_ERROR, "an op of ", plan.count,
+                  " elements is too large for one GPU");
 }
 
 /// One grid of blocks that runs a kernel, and reduces along one set of axes or
@@ -65,19 +72,62 @@ public:
     splitAxes();
   }
 
-  void run() {
+  int64_t countBlocks() {
     int64_t chunks = ceilDiv(parameters.inner.count, plan.header.lanes);
-    int64_t blocks = parameters.reduces ? planReduction(chunks)
-                                        : ceilDiv(chunks, kBlockThreads);
-    if (blocks > INT32_MAX)
-      throw Failure(CWISE_DEVICE_ERROR, "an op of ", plan.count,
-                    " elements is too large for one GPU");
+    if (plan.header.sweep != Sweep::None)
+      return shareLines();
+    return parameters.reduces ? shapeBlocks(chunks)
+                              : ceilDiv(chunks, kBlockThreads);
+  }
+
+  void run() {
+    int64_t blocks = countBlocks();
+    checkBlocks(blocks, plan);
     std::optional<Plan> finish;
     if (splits > 1)
       finish = redirectToPartials();
-    launch(blocks);
+    GridLaunch grid = describe(blocks, needsWideIndices(plan));
+    if (plan.header.hasParametersInMemory) {
+      ParameterMemory memory;
+      memory.add(grid);
+      memory.launch(grid, queue);
+    } else {
+      queue.launchGrid(grid);
+    }
     if (finish)
       Grid(*finish, queue, accumulating).run();
+  }
+
+  GridLaunch describe(int64_t blocks, bool isWide) {
+    int bits = isWide ? 64 : 32;
+    auto divide = [&](const std::vector<int> &axes,
+                      Parameters::FlatIndex &index) {
+      for (size_t slot = 0; slot < index.extents.size(); ++slot)
+        index.extents[slot] = makeDivisor(
+            slot < axes.size() ? plan.extents[axes[slot]] : 1, bits);
+    };
+    divide(innerAxes, parameters.inner);
+    divide(outerAxes, parameters.outer);
+    parameters.reduction.innerBlocks = makeDivisor(innerBlocks, bits);
+    describeOperands();
+    std::copy_n(plan.uniforms, plan.header.uniforms,
+                parameters.uniforms.begin());
+
+    explain([&](std::ostream &stream) {
+      stream << "  grid: " << blocks << " blocks of " << kBlockThreads
+             << " threads, " << bits << "-bit indices\n";
+    });
+    GridLaunch grid{*plan.kernel,
+                    isWide ? plan.kernel->entry64 : plan.kernel->entry,
+                    blocks,
+                    {},
+                    {}};
+    parameters.forEach([&](int64_t word, Parameters::Kind kind) {
+      size_t bytes = kind == Parameters::Kind::Index ? bits / 8 : sizeof word;
+      grid.arguments.push_back(
+          {word, bytes, kind == Parameters::Kind::Pointer});
+    });
+    return grid;
   }
 
 private:
@@ -94,19 +144,42 @@ private:
     innerIsReduced = isReduced(0);
     parameters.inner.count = parameters.outer.count = 1;
     for (int axis = 0; axis < plan.rank; ++axis) {
-      bool isInner = isReduced(axis) == innerIsReduced;
+      bool isSwept = axis == kSweptAxis && plan.header.sweep != Sweep::None &&
+                     plan.header.sweep != Sweep::Scatter;
+      bool isInner = isReduced(axis) == innerIsReduced && !isSwept;
       (isInner ? innerAxes : outerAxes).push_back(axis);
       (isInner ? parameters.inner : parameters.outer).count *=
           plan.extents[axis];
     }
   }
 
+  /// The threads of a block that can be used along an index of `count`.
+  static int64_t fit(int64_t count) {
+    return int64_t(
+        std::bit_ceil(uint64_t(std::min<int64_t>(count, kBlockThreads))));
+  }
+
+  /// Chooses how many threads share each line of a sweep, and returns the
+  /// number of blocks.
+  int64_t shareLines() {
+    bool scatters = plan.header.sweep == Sweep::Scatter;
+    int64_t lines = scatters ? 1 : parameters.inner.count;
+    bool areNeighbours = lines == 1 || plan.belongsInside(kSweptAxis, 0);
+    // A warp along the dense axis keeps accesses coalesced. Further threads
+    // take other lines while there are any.
+    int64_t sharers =
+        scatters
+            ? kBlockThreads
+            : std::min(fit(parameters.outer.count),
+                       std::max<int64_t>(kBlockThreads / fit(lines),
+                                         areNeighbours ? kWarpThreads : 1));
+    parameters.reduction = {
+        areNeighbours, std::countr_zero(uint64_t(sharers)), 0, 0, {}};
+    return ceilDiv(lines, kBlockThreads / sharers);
+  }
+
   /// Shapes the blocks, and returns their number.
-  int64_t planReduction(int64_t chunks) {
-    auto fit = [](int64_t count) {
-      return int64_t(
-          std::bit_ceil(uint64_t(std::min<int64_t>(count, kBlockThreads))));
-    };
+  int64_t shapeBlocks(int64_t chunks) {
     int64_t outer = parameters.outer.count;
     // A warp along the inner index keeps accesses coalesced. Past that, threads
     // go to the reduced index only while each still has several terms.
@@ -116,16 +189,16 @@ private:
                          ? fit(ceilDiv(chunks, kMinTrips))
                          : kBlockThreads / fit(ceilDiv(outer, kMinTrips));
     int64_t innerThreads = std::clamp(wanted, least, fit(chunks));
-    int64_t innerSteps = ceilDiv(chunks, innerThreads);
-    int64_t outerSteps = ceilDiv(outer, kBlockThreads / innerThreads);
+    int64_t innerTiles = ceilDiv(chunks, innerThreads);
+    int64_t outerTiles = ceilDiv(outer, kBlockThreads / innerThreads);
 
-    int64_t reducedSteps = innerIsReduced ? innerSteps : outerSteps;
-    int64_t keptBlocks = innerIsReduced ? outerSteps : innerSteps;
+    int64_t reducedTiles = innerIsReduced ? innerTiles : outerTiles;
+    int64_t keptBlocks = innerIsReduced ? outerTiles : innerTiles;
     int64_t trips =
-        std::min(reducedSteps,
-                 std::clamp(reducedSteps / ceilDiv(kWantedBlocks, keptBlocks),
+        std::min(reducedTiles,
+                 std::clamp(reducedTiles / ceilDiv(kWantedBlocks, keptBlocks),
                             kMinTrips, kMaxTrips));
-    splits = ceilDiv(reducedSteps, trips);
+    splits = ceilDiv(reducedTiles, trips);
     innerBlocks = innerIsReduced ? splits : keptBlocks;
     parameters.reduction = {
         innerIsReduced, std::countr_zero(uint64_t(innerThreads)), trips, 0, {}};
@@ -163,7 +236,7 @@ private:
       if (!accumulating[index])
         continue;
       partials.emplace_back(queue.allocate(finish.count * output.bytes),
-                            Release{&queue});
+                            ReturnToQueue{&queue});
       from.data = output.data = partials.back().get();
       setDenseStrides(Box(finish.extents.data(), finish.rank), from.bytes,
                       from.strides.data());
@@ -224,6 +297,9 @@ private:
       else if (access == LaneAccess::Splat)
         access = LaneAccess::Lanes;
       words.pointer = reinterpret_cast<intptr_t>(operand.data);
+      words.isIota = operand.isIota;
+      if (operand.isIota)
+        words.pointer = (words.pointer - kIotaAddress) / operand.bytes;
       words.access = static_cast<int64_t>(access);
       auto inElements = [&](int axis) {
         return operand.strides[axis] / operand.bytes;
@@ -231,42 +307,6 @@ private:
       std::ranges::transform(innerAxes, words.innerStrides.begin(), inElements);
       std::ranges::transform(outerAxes, words.outerStrides.begin(), inElements);
     }
-  }
-
-  void launch(int64_t blocks) {
-    bool isWide = plan.count > kMaxIndex32 || !plan.kernel->entry;
-    int bits = isWide ? 64 : 32;
-    auto describe = [&](const std::vector<int> &axes,
-                        Parameters::FlatIndex &index) {
-      for (size_t slot = 0; slot < index.extents.size(); ++slot)
-        index.extents[slot] = makeDivisor(
-            slot < axes.size() ? plan.extents[axes[slot]] : 1, bits);
-    };
-    describe(innerAxes, parameters.inner);
-    describe(outerAxes, parameters.outer);
-    parameters.reduction.innerBlocks = makeDivisor(innerBlocks, bits);
-    describeOperands();
-    std::copy_n(plan.uniforms, plan.header.uniforms,
-                parameters.uniforms.begin());
-
-    explain([&](std::ostream &stream) {
-      stream << "  grid: " << blocks << " blocks of " << kBlockThreads
-             << " threads, " << bits << "-bit indices\n";
-    });
-    GridLaunch grid{*plan.kernel,
-                    isWide ? plan.kernel->entry64 : plan.kernel->entry,
-                    blocks,
-                    {},
-                    {}};
-    parameters.forEach([&](int64_t word, Parameters::Kind kind) {
-      size_t bytes = kind == Parameters::Kind::Index ? bits / 8 : sizeof word;
-      grid.arguments.push_back(
-          {word, bytes, kind == Parameters::Kind::Pointer});
-    });
-    DeviceAllocation inMemory;
-    if (plan.header.hasParametersInMemory)
-      inMemory = moveArgumentsToMemory(grid, queue);
-    queue.launchGrid(grid);
   }
 
   Plan plan;
@@ -279,7 +319,7 @@ private:
   int64_t innerBlocks = 1;
   /// How many blocks share each result.
   int64_t splits = 1;
-  std::vector<DeviceAllocation> partials;
+  std::vector<QueueAllocation> partials;
 };
 
 /// Fills the output of a reduction over no elements, by having the finisher
@@ -289,7 +329,7 @@ void fillEmpty(const Plan &plan, size_t index, GpuQueue &queue) {
   const Operand output = fill.outputs()[index];
   fill.dropReducedAxes(output);
   auto value = int64_t(output.reducer->header->emptyResult);
-  DeviceAllocation source = copyToDevice({&value, 1}, queue);
+  QueueAllocation source = queue.copyIn({&value, 1});
 
   fill.kernel = plan.kernel->finisher;
   fill.header = *fill.kernel->header;
@@ -307,6 +347,31 @@ void fillEmpty(const Plan &plan, size_t index, GpuQueue &queue) {
   Grid(fill, queue, selected).run();
 }
 
+/// Runs all boxes of a plan with windows as one grid.
+void launchBoxes(const Plan &plan, GpuQueue &queue) {
+  QueueAllocation zeros = queue.copyIn(std::array<int64_t, 2>{});
+  std::vector<bool> selected(plan.header.outputs, true);
+  std::vector<GridLaunch> grids;
+  forEachBox(plan, zeros.get(), [&](const Plan &box) {
+    Grid grid(box, queue, selected);
+    grids.push_back(grid.describe(grid.countBlocks(), needsWideIndices(plan)));
+  });
+  // A block looks for its box from the first on, so the largest come first.
+  std::multimap<int64_t, const GridLaunch *, std::greater<>> bySize;
+  for (const GridLaunch &grid : grids)
+    bySize.emplace(grid.blocks, &grid);
+  ParameterMemory memory;
+  GridLaunch all = grids.front();
+  all.blocks = 0;
+  for (auto [blocks, grid] : bySize) {
+    memory.words.insert(memory.words.end(), {all.blocks, all.blocks + blocks});
+    memory.add(*grid);
+    all.blocks += blocks;
+  }
+  checkBlocks(all.blocks, plan);
+  memory.launch(all, queue);
+}
+
 } // namespace
 
 void GpuQueue::launch(const Plan &plan) {
@@ -318,6 +383,9 @@ void GpuQueue::launch(const Plan &plan) {
         fillEmpty(plan, index, *this);
     return;
   }
+
+  if (!plan.windows.empty())
+    return launchBoxes(plan, *this);
 
   // One grid serves all outputs that are reduced along the same axes.
   auto reduceAlike = [&](const Operand &lhs, const Operand &rhs) {

@@ -26,6 +26,14 @@ enum class Lifetime : uint8_t {
   Program,
 };
 
+class Queue;
+struct ReturnToQueue {
+  void operator()(char *data) const;
+
+  Queue *queue;
+};
+using QueueAllocation = std::unique_ptr<char, ReturnToQueue>;
+
 /// One call's use of a back end. Work takes effect in the order in which it is
 /// given. The defaults suit a back end that works in ordinary host memory.
 class Queue {
@@ -44,6 +52,13 @@ public:
     Queue::upload(host, from, bytes, Lifetime::Call);
   }
 
+  /// A copy of `words` that the kernels can reach.
+  QueueAllocation copyIn(std::span<const int64_t> words) {
+    QueueAllocation copy(allocate(words.size_bytes()), {this});
+    upload(copy.get(), words.data(), words.size_bytes(), Lifetime::Transient);
+    return copy;
+  }
+
   virtual void launch(const Plan &plan) = 0;
   /// Waits for all launches so far.
   virtual void synchronize() {}
@@ -55,6 +70,8 @@ public:
   virtual bool hasDeferred() const { return false; }
   virtual void runDeferred() {}
 };
+
+inline void ReturnToQueue::operator()(char *data) const { queue->free(data); }
 
 class Backend {
 public:

@@ -5,6 +5,7 @@
 #include "cwise/Abi/Calls.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace cwrt;
 
@@ -20,6 +21,7 @@ Plan::Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
     if (__builtin_mul_overflow(count, extents[axis], &count))
       throw Failure(CWISE_BAD_SHAPE, "an op spans more than 2^63 elements");
 
+  const int64_t *firstAxes = axes;
   words = uniforms + header.uniforms;
   operands.clear();
   for (int index = 0; index < header.inputs + header.outputs; ++index) {
@@ -40,6 +42,19 @@ Plan::Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
             buffer->sizes()[ownRank + own] * operand.bytes;
     }
     words += Buffer::words(ownRank);
+  }
+
+  for (int64_t left = *axes++; left > 0; --left, axes += 3, words += 3) {
+    const int64_t *own = firstAxes;
+    const int64_t *memory = uniforms + header.uniforms;
+    for (int64_t input = 0; input < axes[0]; ++input, own += 1 + *own)
+      memory += Buffer::words(*own);
+    const int64_t *sizes = reinterpret_cast<const Buffer *>(memory)->sizes();
+    int64_t loop = own[1 + axes[1]];
+    int64_t stride = sizes[axes[1]] == 1 ? 0 : sizes[*own + axes[1]];
+    windows.push_back({size_t(axes[0]), loop < 0 ? -1 : rank - 1 - int(loop),
+                       stride * operands[axes[0]].bytes, Boundary(axes[2]),
+                       words[0], words[1], words[2]});
   }
 }
 
@@ -73,7 +88,14 @@ bool Plan::isInPlace() const {
                                     &Operand::data) != operands.end();
 }
 
-/// Whether `axis` should be the inner of the two. Each operand that moves along
+bool Plan::copiesOntoItself() const {
+  const Operand &from = operands.front(), &to = operands.back();
+  return header.copies && from.data == to.data &&
+         std::equal(from.strides.begin(), from.strides.begin() + rank,
+                    to.strides.begin());
+}
+
+/// Each operand that moves along
 /// both votes for its smaller stride, and outputs break ties.
 bool Plan::belongsInside(int axis, int other) const {
   int votes = 0;
@@ -98,10 +120,10 @@ void Plan::swapAxes(int axis, int other) {
     std::swap(operand.strides[axis], operand.strides[other]);
 }
 
-Plan Plan::sliceOutermost(int64_t first, int64_t steps) const {
+Plan Plan::sliceOutermost(int64_t first, int64_t slabs) const {
   Plan part = *this;
-  part.count = count / extents[rank - 1] * steps;
-  part.extents[rank - 1] = steps;
+  part.count = count / extents[rank - 1] * slabs;
+  part.extents[rank - 1] = slabs;
   for (Operand &operand : part.operands)
     operand.data += first * operand.strides[rank - 1];
   part.simplify();
@@ -117,6 +139,30 @@ void Plan::dropReducedAxes(const Operand &output) {
 }
 
 void Plan::simplify() {
+  if (header.sweep == Sweep::None || header.sweep == Sweep::Scatter) [[likely]]
+    simplifyAxes();
+  else
+    simplifyAroundSweep();
+}
+
+void Plan::simplifyAroundSweep() {
+  int swept = rank - 1 - int(header.sweptLoop);
+  int64_t length = std::exchange(extents[swept], 1);
+  int64_t direction = header.sweep == Sweep::ReverseScan ? -1 : 1;
+  std::vector<int64_t> strides;
+  for (Operand &operand : operands) {
+    strides.push_back(direction * operand.strides[swept]);
+    operand.data += direction < 0 ? (length - 1) * operand.strides[swept] : 0;
+  }
+  simplifyAxes();
+  for (int axis = rank++; axis > kSweptAxis; --axis)
+    moveAxis(axis - 1, axis);
+  extents[kSweptAxis] = length;
+  for (size_t index = 0; index < operands.size(); ++index)
+    operands[index].strides[kSweptAxis] = strides[index];
+}
+
+void Plan::simplifyAxes() {
   if (rank == 1 && extents[0] != 1)
     return;
   int kept = 0;
@@ -132,7 +178,7 @@ void Plan::simplify() {
   }
 
   // An insertion sort, as the votes need not make a total order.
-  for (int next = 1; next < kept; ++next)
+  for (int next = 1; next < kept && header.sweep != Sweep::Scatter; ++next)
     for (int axis = next; axis > 0 && belongsInside(axis, axis - 1); --axis)
       swapAxes(axis, axis - 1);
 

@@ -12,6 +12,7 @@
 #include "Runtime/Copy/StridedCopy.h"
 #include "cwise/Abi/Kernel.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace cwrt {
@@ -19,7 +20,7 @@ namespace cwrt {
 struct Operand {
   Operand(char *data, const OperandHeader &header, const Reducer *reducer)
       : data(data), bytes(header.elementBytes), window(header.window),
-        reducer(reducer) {}
+        reducer(reducer), isIota(header.isIota) {}
 
   /// Whether it is neither dense nor broadcast along a row.
   bool hasStridedRows() const { return strides[0] != 0 && strides[0] != bytes; }
@@ -30,6 +31,10 @@ struct Operand {
   ShuffleWindow window;
   /// Set for an output that is reduced.
   const Reducer *reducer;
+  bool isIota;
+  /// Once an iota has been made dense, its element k stands for `first + k *
+  /// step`.
+  int64_t first = 0, step = 1;
   /// Its `Buffer::allocated`, which tells what tensor it is a view of.
   const void *allocation = nullptr;
   /// Whether it has no elements.
@@ -37,6 +42,21 @@ struct Operand {
   /// In bytes. A stride is 0 where an input is broadcast or an output reduced.
   PerAxis strides;
 };
+
+/// Says that along one of its own axes, an input is read at `offset + i *
+/// step`, which may lie outside its `extent` elements.
+struct Window {
+  size_t input;
+  /// The axis of the plan that i counts along, or -1 if i is always 0.
+  int axis;
+  /// The input's stride along its own axis, in bytes.
+  int64_t stride;
+  Boundary boundary;
+  int64_t extent, offset, step;
+};
+
+/// In the plan of a scan or an argmax, the axis that its lines run along.
+inline constexpr int kSweptAxis = 1;
 
 struct Plan {
   /// Reads the arguments of `cwise_rt_launch`. `storage` is emptied and holds
@@ -56,6 +76,10 @@ struct Plan {
   std::span<const Operand> outputs() const {
     return std::span(operands).last(header.outputs);
   }
+  std::span<const OperandHeader> getTerms() const {
+    return {kernel->header->operands() + header.inputs + header.outputs,
+            size_t(header.terms)};
+  }
   /// The extents of the innermost `axes`.
   Box getBox(int axes) const { return Box(extents.data(), axes); }
 
@@ -70,13 +94,23 @@ struct Plan {
   /// Whether an output is also an input, so that no point may be run twice.
   bool isInPlace() const;
 
+  /// Whether each output is stored where its one input already is.
+  bool copiesOntoItself() const;
+  bool hasIota() const {
+    return std::ranges::any_of(inputs(), &Operand::isIota);
+  }
+  /// Whether `axis` should be the inner of the two.
+  bool belongsInside(int axis, int other) const;
+
   /// Drops unit axes, orders the rest by stride, and merges neighbours that
-  /// every operand walks as one. The rank is then at least 1. A back end gets
-  /// its plans in this form, except for those with no points.
+  /// every operand walks as one. The rank is then at least 1. A scatter keeps
+  /// its order, and any other sweep keeps `kSweptAxis` apart, and runs forwards
+  /// along it. A back end gets its plans in this form, unless they have no
+  /// points or have windows.
   void simplify();
   void swapAxes(int axis, int other);
-  /// The simplified plan for `steps` steps of the outermost axis.
-  Plan sliceOutermost(int64_t first, int64_t steps) const;
+  /// The simplified plan for `slabs` slabs of the outermost axis.
+  Plan sliceOutermost(int64_t first, int64_t slabs) const;
   /// Shrinks to 1 each axis along which `output` is reduced.
   void dropReducedAxes(const Operand &output);
 
@@ -87,10 +121,12 @@ struct Plan {
   /// The number of points.
   int64_t count = 1;
   std::vector<Operand> operands;
+  std::vector<Window> windows;
   PerAxis extents;
 
 private:
-  bool belongsInside(int axis, int other) const;
+  void simplifyAxes();
+  void simplifyAroundSweep();
   void moveAxis(int from, int to);
 };
 

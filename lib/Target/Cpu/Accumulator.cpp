@@ -28,7 +28,7 @@ static Operation *findWidening(Value term) {
 static_assert(cwrt::kMaxReducedVectors * cwrt::kMaxVectorBytes /
                       sizeof(int64_t) * UINT16_MAX <=
                   INT32_MAX,
-              "a narrow sum must hold a whole row");
+              "a short sum must hold a whole row");
 
 Accumulator::Accumulator(WordBuilder &builder, cwl::KernelOp kernel,
                          unsigned output, const CpuArch &processor)
@@ -43,7 +43,7 @@ Accumulator::Accumulator(WordBuilder &builder, cwl::KernelOp kernel,
       isa_and_present<arith::ExtUIOp>(widening) && source.isInteger(1);
   if (name == "sum" && getStorageBytes(element) == 8 &&
       getStorageBytes(source) <= 2) {
-    form = Form::Narrow;
+    form = Form::Short;
     runningType = builder.getI32Type();
   } else if (name == "min" && areBools) {
     form = Form::AllTrue;

@@ -45,7 +45,7 @@ private:
     Plain,
     /// A sum of integers of up to 16 bits is kept in 32 bits and not in 64,
     /// which takes fewer registers.
-    Narrow,
+    Short,
     /// A maximum of floats is kept as the minimum of their negations, which on
     /// x86 takes half the instructions.
     Negated,

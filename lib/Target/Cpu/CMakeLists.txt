@@ -19,4 +19,5 @@ cwise_library(CwiseTargetCpu
   Reducers.cpp
   Shuffles.cpp
   SplitMasks.cpp
+  Sweeps.cpp
   LINK CwiseTarget)

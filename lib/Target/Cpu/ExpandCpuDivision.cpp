@@ -25,7 +25,7 @@ using namespace mlir::cwise;
 static constexpr double kShifter = 0x1.8p52;
 static constexpr double kMaxShifted = 0x1p51;
 
-static Expr divideNarrow(Builder &types, Expr x, Expr y) {
+static Expr divideSmall(Builder &types, Expr x, Expr y) {
   if (x.getWidth() == 32)
     return (x.to(types.getF64Type()) / y.to(types.getF64Type()))
         .to(x.getType());
@@ -112,7 +112,7 @@ struct ExpandCpuDivision
           quotients[{op->getBlock(), x.getValue(), y.getValue(), x.isSigned()}];
       if (!quotient)
         quotient = (x.getWidth() == 64 ? divideWide(arith, x, y, *processor)
-                                       : divideNarrow(rewriter, x, y))
+                                       : divideSmall(rewriter, x, y))
                        .getValue();
       rewriter.replaceOp(
           op, isa<arith::DivSIOp, arith::DivUIOp>(op)

@@ -5,7 +5,6 @@
 #include "cwise/Abi/CpuKernel.h"
 #include "cwise/Kernel/Kernels.h"
 #include "cwise/Vectorize/Widen.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -21,14 +20,6 @@ static int64_t countRegisterLanes(cwl::KernelOp kernel,
   return processor.vectorBytes / bytes;
 }
 
-/// Whether every loop indexes `input`, apart from loops of one trip.
-static bool hasAllAxes(cwl::LaunchOp launch, OpOperand &input) {
-  return llvm::all_of(llvm::enumerate(launch.getExtents()), [&](auto extent) {
-    return isOneInteger(extent.value()) ||
-           launch.getMap(input).isFunctionOfDim(extent.index());
-  });
-}
-
 /// A vector spans two cache lines of the widest operand, so that its registers
 /// hide each other's latency. It spans one line if the body is long enough to
 /// hide that itself.
@@ -41,7 +32,7 @@ static int64_t chooseLanes(cwl::KernelOp kernel, const CpuArch &processor) {
                                countRegisterLanes(kernel, processor));
 }
 
-static bool reducesNarrowTerms(cwl::KernelOp kernel) {
+static bool reducesSmallTerms(cwl::KernelOp kernel) {
   return kernel.reduces() &&
          llvm::all_of(kernel.getInputArguments(), [&](BlockArgument input) {
            return 4 * getStorageBytes(input.getType()) <=
@@ -54,10 +45,10 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, cwl::LaunchOp launch,
     : processor(processor), rank(std::ssize(launch.getExtents())),
       hasVersions(rank > 1 &&
                   cwl::estimateCost(kernel.getBody()) < tuning::kCheapCost),
-      hasNarrowTerms(reducesNarrowTerms(kernel)),
+      hasSmallTerms(reducesSmallTerms(kernel)),
       lanes(chooseLanes(kernel, processor)), tailLanes(lanes) {
   if (hasVersions)
-    tailLanes = std::min(lanes, (hasNarrowTerms ? 2 : 1) *
+    tailLanes = std::min(lanes, (hasSmallTerms ? 2 : 1) *
                                     countRegisterLanes(kernel, processor));
 
   // Shuffles serve short inner axes that no output is reduced along.
@@ -69,8 +60,7 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, cwl::LaunchOp launch,
     auto type = VectorType::get(lanes, getStorageType(argument.getType()));
     inputs.push_back(
         {shuffles ? Shuffler::get(processor, type) : std::nullopt,
-         rank == 0 || !launch.getMap(input).isFunctionOfDim(rank - 1),
-         hasAllAxes(launch, input)});
+         rank == 0 || !launch.getMap(input).isFunctionOfDim(rank - 1)});
   }
 
   hasCommonLayoutVersion = llvm::any_of(

@@ -17,8 +17,6 @@ struct LoopOptions {
     /// Set if the last loop does not index the input, which then usually has
     /// stride 0 along a row.
     bool lacksLastAxis;
-    /// Set if every loop indexes the input. Others are small, and soon cached.
-    bool isPrefetched;
   };
 
   const CpuArch &processor;
@@ -33,7 +31,7 @@ struct LoopOptions {
   bool hasDirectionVersions = false;
   /// Whether the inputs are much narrower than the results, as in a sum of
   /// bytes. Their loads then fill little of a register.
-  bool hasNarrowTerms;
+  bool hasSmallTerms;
   /// These are described in `cwrt::KernelHeader`.
   int64_t lanes, tailLanes, rowsPerIteration = 1;
   SmallVector<Input> inputs;

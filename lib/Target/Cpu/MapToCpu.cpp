@@ -8,6 +8,7 @@
 
 #include "NestBuilder.h"
 #include "Reducers.h"
+#include "Sweeps.h"
 #include "cwise/Kernel/Kernels.h"
 #include "cwise/Target/Cpu/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -56,18 +57,23 @@ static ArrayAttr listShuffleWindows(Builder &builder,
       }));
 }
 
-static void compile(cwl::KernelOp kernel, const LoopOptions &options) {
+static void compile(cwl::KernelOp kernel, cwl::LaunchOp launch,
+                    const LoopOptions &options) {
   WordBuilder builder(kernel.getLoc(), kernel);
-  FlatSymbolRefAttr entry =
-      builder.createFunction(kernel.getSymName() + ".loop", [&](ValueRange in) {
+  FlatSymbolRefAttr entry = builder.createFunction(
+      kernel.getSymName() + ".loop", /*pointers=*/3, /*words=*/4,
+      [&](ValueRange in) {
         NestBuilder nests(builder, kernel, options,
-                          {in[0], in[1], in[2], in[3], in[4], in[5]});
+                          {in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
         emitVersions(builder, nests, options);
       });
 
   cwl::CodeOp code =
-      cwl::createCode(builder, kernel, options.rank, options.lanes);
+      cwl::createCode(builder, kernel, launch, options.rank, options.lanes);
   code.setEntryAttr(entry);
+  if (cwl::SweepAttr sweep = launch.getSweepAttr())
+    code.setSweepEntryAttr(
+        defineSweep(builder, kernel, sweep, options.processor));
   if (!options.hasVersions)
     return;
   code.setTailLanes(options.tailLanes);
@@ -88,7 +94,7 @@ struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
       return signalPassFailure();
     cwl::replaceKernels(
         module, [&](cwl::KernelOp kernel, cwl::LaunchOp launch) {
-          compile(kernel, LoopOptions(kernel, launch, *processor));
+          compile(kernel, launch, LoopOptions(kernel, launch, *processor));
         });
     for (auto reducer : module.getOps<cwl::ReducerOp>())
       defineFunctions(reducer);

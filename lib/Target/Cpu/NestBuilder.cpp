@@ -2,6 +2,7 @@
 
 #include "NestBuilder.h"
 #include "Tuning.h"
+#include "cwise/Kernel/Kernels.h"
 #include "cwise/Vectorize/Widen.h"
 
 using namespace mlir;
@@ -27,11 +28,18 @@ NestBuilder::NestBuilder(WordBuilder &builder, cwl::KernelOp kernel,
       reductions.push_back(
           {output, Accumulator(builder, kernel, output, options.processor),
            OperandEmitter(builder, options, list, next++, value.getType())});
-  for (unsigned uniform : llvm::seq(kernel.getUniforms()))
-    uniforms.push_back(
-        LLVM::LoadOp::create(builder, builder.getI64Type(),
-                             advance(builder, parameters.uniforms,
-                                     int32_t(uniform * sizeof(int64_t)))));
+  if (inputs.size() > 1 && reductions.empty())
+    ahead.emplace(builder, options, parameters.ahead, 0,
+                  kernel.getInputArguments().front().getType());
+  SmallVector<Type> types(ValueRange(kernel.getUniformArguments()).getTypes());
+  hasChecks = !kernel.getChecks().empty();
+  for (int64_t word : llvm::seq(cwl::countWords(types, hasChecks)))
+    uniforms.push_back(LLVM::LoadOp::create(
+        builder,
+        word < cwl::countPointers(types, hasChecks) ? list.getType()
+                                                    : builder.getI64Type(),
+        advance(builder, parameters.uniforms,
+                int32_t(word * sizeof(int64_t)))));
 }
 
 Expr NestBuilder::hasCommonLayout() {
@@ -66,12 +74,12 @@ Expr NestBuilder::canPackRows(Version version) {
     return hasCommonLayout() & (scalar.wrap(parameters.length) <=
                                 double(tails * options.tailLanes));
   };
-  // A total makes the end of a row costly, unless narrow loads set the pace
+  // A total makes the end of a row costly, unless short loads set the pace
   // anyway.
   if (version == Version::AlongRows)
     return reducesAlongRows() &
-           isUpTo(options.hasNarrowTerms ? tuning::kMaxPackedTails
-                                         : tuning::kMaxPackedTailsWithTotal);
+           isUpTo(options.hasSmallTerms ? tuning::kMaxPackedTails
+                                        : tuning::kMaxPackedTailsWithTotal);
   if (version == Version::AcrossRows) {
     // Rows that are combined into the same row must run one after another.
     Value areCombined = outputs[reductions.front().output].hasZeroRowStride();
@@ -90,11 +98,11 @@ void NestBuilder::emitPackedRows(Version version) {
   if (version == Version::AlongRows &&
       reductions.front().accumulator.dependsOnOrder())
     usesOnlyTailVectors = isFit;
-  Expr groups = select(isFit & (scalar.wrap(parameters.nonTemporal) == 0),
-                       rows / double(count), 0);
-  builder.flow.when(groups != 0, [&] {
+  Expr packs = select(isFit & (scalar.wrap(parameters.nonTemporal) == 0),
+                      rows / double(count), 0);
+  builder.flow.when(packs != 0, [&] {
     NestBuilder nest(*this);
-    nest.parameters.rows = groups.getValue();
+    nest.parameters.rows = packs.getValue();
     nest.rowsPerIteration = count;
     nest.forEachOperand(
         [&](OperandEmitter &operand) { operand.packRows(count); });
@@ -102,7 +110,7 @@ void NestBuilder::emitPackedRows(Version version) {
       reduction.accumulator.packRows(count);
     nest.emit(version);
   });
-  Expr done = groups * double(count);
+  Expr done = packs * double(count);
   forEachOperand(
       [&](OperandEmitter &operand) { operand.skipRows(done.getValue()); });
   parameters.rows = (rows - done).getValue();
@@ -122,6 +130,8 @@ void NestBuilder::emitNest() {
         output.startRow(layer, row);
       for (ReducedOutput &reduction : reductions)
         reduction.initialValue.startRow(layer, row);
+      if (ahead)
+        ahead->startRow(layer, row);
       emitRow();
     });
   };
@@ -131,14 +141,28 @@ void NestBuilder::emitNest() {
     emitRows(nullptr);
 }
 
-/// A result that is reduced along the row stays in registers until its end,
-/// since a trip through memory at every step would set the loop's pace.
-void NestBuilder::emitRow() {
+/// The first element of the current row to run, and the end.
+std::pair<Expr, Expr> NestBuilder::getRowBounds() {
   Expr length = scalar.wrap(parameters.length).asUnsigned();
+  if (!reductions.empty() || rowsPerIteration > 1)
+    return {length.like(0), length};
+  Expr isNonTemporal = scalar.wrap(parameters.nonTemporal) != 0;
+  Expr first =
+      select(isNonTemporal,
+             scalar.wrap(outputs.front().countUnaligned()).asUnsigned(), 0);
+  return {first,
+          length - select(isNonTemporal,
+                          (length - first) & double(options.lanes - 1), 0)};
+}
+
+/// A result that is reduced along the row stays in registers until its end,
+/// since a trip through memory for every vector would set the loop's pace.
+void NestBuilder::emitRow() {
+  auto [first, end] = getRowBounds();
   Values running = options.tailLanes < options.lanes && rowsPerIteration == 1
-                       ? emitStepsAndTail(length)
-                       : emitOverlappingSteps(options.lanes, length.like(0),
-                                              length, start(options.lanes));
+                       ? emitVectorsAndTail(first, end)
+                       : emitOverlappingVectors(options.lanes, first, end,
+                                                start(options.lanes));
   if (version == Version::AcrossRows)
     return;
   for (auto [reduction, value] : llvm::zip_equal(reductions, running)) {
@@ -160,52 +184,51 @@ Values NestBuilder::start(int64_t lanes) const {
   return identities;
 }
 
-Values NestBuilder::emitStepsAndTail(Expr length) {
+Values NestBuilder::emitVectorsAndTail(Expr first, Expr end) {
   auto width = double(options.lanes);
-  Expr steps = length / width;
+  Expr vectors = (end - first) / width;
   if (usesOnlyTailVectors && version == Version::AlongRows)
-    steps = select(usesOnlyTailVectors, 0, steps);
-  auto emitSteps = [&] {
-    Values wide = emitLoop(steps, start(options.lanes), [&](Expr index) {
-      return VectorStep{options.lanes, index.getValue(),
-                        (index * width).getValue()};
+    vectors = select(usesOnlyTailVectors, 0, vectors);
+  auto emitWide = [&] {
+    Values wide = emitLoop(vectors, start(options.lanes), [&](Expr index) {
+      return VectorPlace{options.lanes, index.getValue(),
+                         (first + index * width).getValue()};
     });
     for (auto [reduction, value] : llvm::zip_equal(reductions, wide))
       value = reduction.accumulator.shorten(value, options.tailLanes);
     return wide;
   };
   Values running = builder.flow.chooseAll(
-      steps != 0, emitSteps, [&] { return start(options.tailLanes); });
-  Expr done = steps * width;
+      vectors != 0, emitWide, [&] { return start(options.tailLanes); });
+  Expr done = first + vectors * width;
   auto emitTail = [&] {
-    return emitOverlappingSteps(options.tailLanes, done, length, running);
+    return emitOverlappingVectors(options.tailLanes, done, end, running);
   };
-  return builder.flow.chooseAll(done != length, emitTail,
-                                [&] { return running; });
+  return builder.flow.chooseAll(done != end, emitTail, [&] { return running; });
 }
 
-/// Emits the steps from `first` to `end`, of which the last may overlap the one
-/// before.
-Values NestBuilder::emitOverlappingSteps(int64_t lanes, Expr first, Expr end,
-                                         ValueRange running) {
+/// Emits the vectors from `first` to `end`, of which the last may overlap the
+/// one before.
+Values NestBuilder::emitOverlappingVectors(int64_t lanes, Expr first, Expr end,
+                                           ValueRange running) {
   int64_t share = lanes / rowsPerIteration;
   auto width = double(share);
   return emitLoop(
       (end - first + (width - 1)) / width, running, [&](Expr index) {
         Expr next = first + index * width;
         Expr element = min(next, end - width);
-        return VectorStep{lanes, index.getValue(), element.getValue(),
-                          (next - element).getValue()};
+        return VectorPlace{lanes, index.getValue(), element.getValue(),
+                           (next - element).getValue()};
       });
 }
 
 Values NestBuilder::emitLoop(Expr count, ValueRange initial,
-                             function_ref<VectorStep(Expr)> makeStep) {
+                             function_ref<VectorPlace(Expr)> getPlace) {
   auto body = [&](Value index, ValueRange running) {
-    return emitStep(makeStep(scalar.wrap(index).asUnsigned()), running);
+    return emitVector(getPlace(scalar.wrap(index).asUnsigned()), running);
   };
   auto isSettled = [&](ValueRange running) {
-    return outputs.size() == 1 && reductions.size() == 1
+    return !hasChecks && outputs.size() == 1 && reductions.size() == 1
                ? reductions.front().accumulator.isSettled(running.front())
                : nullptr;
   };
@@ -213,9 +236,9 @@ Values NestBuilder::emitLoop(Expr count, ValueRange initial,
 }
 
 /// Returns the next `running` values.
-Values NestBuilder::emitStep(const VectorStep &step, ValueRange running) {
+Values NestBuilder::emitVector(const VectorPlace &place, ValueRange running) {
   auto inLayer = [&](Value layer, ValueRange before) {
-    VectorStep layered = step;
+    VectorPlace layered = place;
     layered.layer = layer;
     return emitBody(layered, before);
   };
@@ -223,38 +246,37 @@ Values NestBuilder::emitStep(const VectorStep &step, ValueRange running) {
                      version != Version::AlongRows;
   Values next = joinsLayers
                     ? builder.flow.repeat(parameters.layers, running, inLayer)
-                    : emitBody(step, running);
+                    : emitBody(place, running);
   for (auto [reduction, before, after] :
        llvm::zip_equal(reductions, running, next))
-    after = endStep(reduction, step, before, after);
+    after = endVector(reduction, place, before, after);
   return next;
 }
 
 /// Stores the plain outputs, and returns `running` with the others added.
-Values NestBuilder::emitBody(const VectorStep &step, ValueRange running) {
+Values NestBuilder::emitBody(const VectorPlace &place, ValueRange running) {
   Location loc = kernel.getLoc();
   Values loaded;
   for (auto [input, argument] :
        llvm::zip_equal(inputs, kernel.getInputArguments()))
     loaded.push_back(
-        fromStorage(builder, loc, input.load(step), argument.getType()));
+        fromStorage(builder, loc, input.load(place), argument.getType()));
 
-  Values results = widen(builder, kernel, step.lanes, loaded, uniforms);
+  Values results = widen(builder, kernel, place.lanes, loaded, uniforms);
   for (auto [output, result] : llvm::enumerate(results))
     if (!kernel.getReduction(output))
-      store(output, step, toStorage(builder, loc, result));
+      store(output, place, toStorage(builder, loc, result));
   Values next;
   for (auto [reduction, value] : llvm::zip_equal(reductions, running))
     next.push_back(reduction.accumulator.add(value, results[reduction.output]));
   return next;
 }
 
-void NestBuilder::store(size_t output, const VectorStep &step, Value vector) {
+void NestBuilder::store(size_t output, const VectorPlace &place, Value vector) {
   auto emit = [&](bool isNonTemporal) {
-    // A cached store reads its line first.
-    if (!isNonTemporal)
-      outputs[output].prefetch(step);
-    outputs[output].store(step, vector, isNonTemporal);
+    outputs[output].store(place, vector, isNonTemporal);
+    if (isNonTemporal && output == 0 && ahead)
+      ahead->prefetch(place);
   };
   if (rowsPerIteration > 1)
     return emit(/*isNonTemporal=*/false);
@@ -263,27 +285,28 @@ void NestBuilder::store(size_t output, const VectorStep &step, Value vector) {
   builder.flow.when(isNonTemporal, [&] { emit(true); }, [&] { emit(false); });
 }
 
-/// Returns the running value after a step. If the output moves along the row,
+/// Returns the running value after a vector. If the output moves along the row,
 /// the value is stored instead, and a new one starts.
-Value NestBuilder::endStep(const ReducedOutput &reduction,
-                           const VectorStep &step, Value before, Value after) {
+Value NestBuilder::endVector(const ReducedOutput &reduction,
+                             const VectorPlace &place, Value before,
+                             Value after) {
   const Accumulator &accumulator = reduction.accumulator;
   auto alongRow = [&] {
-    return accumulator.skipRepeated(step.repeated, before, after);
+    return accumulator.skipRepeated(place.repeated, before, after);
   };
   auto withInitialValue = [&] {
     OperandEmitter initialValue = reduction.initialValue;
     initialValue.assumeDense();
-    Value partial = initialValue.load(step);
-    return accumulator.skipRepeated(step.repeated, partial,
+    Value partial = initialValue.load(place);
+    return accumulator.skipRepeated(place.repeated, partial,
                                     accumulator.combineInto(partial, after));
   };
   auto acrossRows = [&] {
-    store(reduction.output, step,
+    store(reduction.output, place,
           builder.flow.choose(
               reduction.initialValue.hasZeroStride(),
               [&] { return accumulator.toPartials(after); }, withInitialValue));
-    return accumulator.start(step.lanes);
+    return accumulator.start(place.lanes);
   };
   if (version == Version::General)
     return builder.flow.choose(outputs[reduction.output].hasZeroStride(),

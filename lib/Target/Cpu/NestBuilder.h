@@ -13,7 +13,7 @@ class NestBuilder {
 public:
   /// The arguments of a `cwrt::CpuFunction`.
   struct Parameters {
-    Value pointers, uniforms, layers, rows, length, nonTemporal;
+    Value pointers, uniforms, ahead, layers, rows, length, nonTemporal;
   };
   /// What a version of the nest may assume, and so need not test in its loops.
   enum class Version : uint8_t {
@@ -54,18 +54,19 @@ private:
   void forEachOperand(function_ref<void(OperandEmitter &)> visit);
   Expr canPackRows(Version version);
   void emitNest();
+  std::pair<Expr, Expr> getRowBounds();
   void emitRow();
   Values start(int64_t lanes) const;
-  Values emitStepsAndTail(Expr length);
-  Values emitOverlappingSteps(int64_t lanes, Expr first, Expr end,
-                              ValueRange running);
+  Values emitVectorsAndTail(Expr first, Expr end);
+  Values emitOverlappingVectors(int64_t lanes, Expr first, Expr end,
+                                ValueRange running);
   Values emitLoop(Expr count, ValueRange initial,
-                  function_ref<VectorStep(Expr)> makeStep);
-  Values emitStep(const VectorStep &step, ValueRange running);
-  Values emitBody(const VectorStep &step, ValueRange running);
-  void store(size_t output, const VectorStep &step, Value vector);
-  Value endStep(const ReducedOutput &reduction, const VectorStep &step,
-                Value before, Value after);
+                  function_ref<VectorPlace(Expr)> getPlace);
+  Values emitVector(const VectorPlace &place, ValueRange running);
+  Values emitBody(const VectorPlace &place, ValueRange running);
+  void store(size_t output, const VectorPlace &place, Value vector);
+  Value endVector(const ReducedOutput &reduction, const VectorPlace &place,
+                  Value before, Value after);
 
   WordBuilder &builder;
   cwl::KernelOp kernel;
@@ -75,7 +76,10 @@ private:
   std::vector<InputEmitter> inputs;
   std::vector<OperandEmitter> outputs;
   std::vector<ReducedOutput> reductions;
+  /// Only a kernel that could be a stencil prefetches.
+  std::optional<OperandEmitter> ahead;
   Values uniforms;
+  bool hasChecks;
   Version version = Version::General;
   int64_t rowsPerIteration = 1;
   /// Holds for the rows that a packed nest has left over. They must be summed

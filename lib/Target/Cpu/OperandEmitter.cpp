@@ -1,13 +1,11 @@
 //===- OperandEmitter.cpp - A kernel's loads and stores -------------------===//
 
 #include "OperandEmitter.h"
-#include "Tuning.h"
 #include "cwise/Abi/CpuKernel.h"
 #include "cwise/Emit/Utils.h"
 #include "cwise/Vectorize/Widen.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -44,9 +42,9 @@ void OperandEmitter::startRow(Value layer, Value row) {
                   rowStride);
 }
 
-Value OperandEmitter::locate(const VectorStep &step) const {
-  return advance(builder, advance(builder, start, step.firstElement, stride),
-                 step.layer, layerStride);
+Value OperandEmitter::locate(const VectorPlace &place) const {
+  return advance(builder, advance(builder, start, place.firstElement, stride),
+                 place.layer, layerStride);
 }
 
 Value OperandEmitter::moveDown(Value address, int64_t count) const {
@@ -54,46 +52,52 @@ Value OperandEmitter::moveDown(Value address, int64_t count) const {
                  count == 0 ? nullptr : builder.constant(count), rowStride);
 }
 
-Value OperandEmitter::load(const VectorStep &step) const {
-  Value address = locate(step);
+unsigned OperandEmitter::getAlignment(int64_t lanes) const {
+  return std::min<unsigned>(lanes * getStorageBytes(stored),
+                            cwrt::kCacheLineBytes);
+}
+
+Value OperandEmitter::countUnaligned() const {
+  ArithEmitter arith(builder, builder.getLoc());
+  Expr address = arith.wrap(
+      LLVM::PtrToIntOp::create(builder, builder.getI64Type(), start));
+  Expr bytes = -address & (getAlignment(options.lanes) - 1);
+  return (bytes >> llvm::Log2_32(getStorageBytes(stored))).getValue();
+}
+
+void OperandEmitter::prefetch(const VectorPlace &place) const {
+  // What is fetched this early would not stay in the first-level cache.
+  constexpr uint32_t kToSecondLevel = 2;
+  Value address = locate(place);
+  for (int32_t offset = 0; offset < place.lanes * getStorageBytes(stored);
+       offset += cwrt::kCacheLineBytes)
+    LLVM::Prefetch::create(builder, advance(builder, address, offset),
+                           /*rw=*/0, kToSecondLevel, /*cache=*/1);
+}
+
+Value OperandEmitter::load(const VectorPlace &place) const {
+  Value address = locate(place);
   auto loadRow = [&](int64_t row) -> Value {
     return LLVM::LoadOp::create(builder,
-                                VectorType::get(step.lanes / rows, stored),
+                                VectorType::get(place.lanes / rows, stored),
                                 moveDown(address, row), /*alignment=*/1);
   };
   return concatenate(builder, llvm::map_to_vector(llvm::seq(rows), loadRow));
 }
 
-/// On x86, the registers of a vector are stored from the lowest address up,
-/// since the processor merges neighbouring stores only while they stay in one
-/// cache line. They are volatile so that LLVM keeps that order. On AArch64,
-/// volatile would prevent paired stores, which matter more.
-void OperandEmitter::store(const VectorStep &step, Value vector,
+void OperandEmitter::store(const VectorPlace &place, Value vector,
                            bool isNonTemporal) const {
-  Value address = locate(step);
+  Value address = locate(place);
   if (rows > 1) {
-    int64_t share = step.lanes / rows;
+    int64_t share = place.lanes / rows;
     for (int64_t row : llvm::seq(rows))
       LLVM::StoreOp::create(builder, slice(builder, vector, row * share, share),
                             moveDown(address, row), /*alignment=*/1);
     return;
   }
-  int64_t bytes = step.lanes * getStorageBytes(stored);
-  int64_t parts =
-      llvm::Triple(options.processor.triple).isX86()
-          ? llvm::divideCeilSigned(bytes, options.processor.vectorBytes)
-          : 1;
-  int64_t lanes = step.lanes / parts;
-  unsigned alignment =
-      isNonTemporal ? std::min<unsigned>(bytes / parts, cwrt::kCacheLineBytes)
-                    : 1;
-  for (int64_t part : llvm::seq(parts)) {
-    Value piece = slice(builder, vector, part * lanes, lanes);
-    LLVM::StoreOp::create(
-        builder, piece,
-        advance(builder, address, int32_t(part * bytes / parts)), alignment,
-        /*isVolatile=*/parts > 1, isNonTemporal);
-  }
+  unsigned alignment = isNonTemporal ? getAlignment(place.lanes) : 1;
+  LLVM::StoreOp::create(builder, vector, address, alignment,
+                        /*isVolatile=*/false, isNonTemporal);
 }
 
 void OperandEmitter::storeElements(Value vector) const {
@@ -101,22 +105,6 @@ void OperandEmitter::storeElements(Value vector) const {
     LLVM::StoreOp::create(builder,
                           vector::ExtractOp::create(builder, vector, row),
                           moveDown(start, row), /*alignment=*/1);
-}
-
-void OperandEmitter::prefetch(const VectorStep &step) const {
-  // Packed rows usually follow each other in memory, so this walks through them
-  // in order.
-  VectorStep inOrder = step;
-  if (rows > 1)
-    inOrder.firstElement = arith::MulIOp::create(builder, step.firstElement,
-                                                 builder.constant(rows));
-  Value address = locate(inOrder);
-  for (int64_t line = 0; line < step.lanes * getStorageBytes(stored);
-       line += cwrt::kCacheLineBytes)
-    LLVM::Prefetch::create(
-        builder,
-        advance(builder, address, int32_t(tuning::kPrefetchBytes + line)),
-        /*rw=*/0, /*hint=*/3, /*cache=*/1);
 }
 
 InputEmitter::InputEmitter(WordBuilder &builder, const LoopOptions &options,
@@ -135,8 +123,8 @@ Value InputEmitter::hasTable() const {
 
 Value InputEmitter::hasUncommonLayout() const {
   ArithEmitter arith(builder, builder.getLoc());
-  Expr step = arith.wrap(stride);
-  Expr isUnexpected = choices.lacksLastAxis ? step != 0 : step == 0;
+  Expr bytes = arith.wrap(stride);
+  Expr isUnexpected = choices.lacksLastAxis ? bytes != 0 : bytes == 0;
   return (table ? isUnexpected | arith.wrap(hasTable()) : isUnexpected)
       .getValue();
 }
@@ -176,20 +164,16 @@ void InputEmitter::startRow(Value layer, Value row) {
   start = builder.flow.choose(hasZeroStride(), copy, [&] { return start; });
 }
 
-Value InputEmitter::load(const VectorStep &step) const {
+Value InputEmitter::load(const VectorPlace &place) const {
   if (broadcast)
-    return slice(builder, broadcast, 0, step.lanes);
-  auto inOrder = [&] {
-    if (choices.isPrefetched)
-      prefetch(step);
-    return OperandEmitter::load(step);
-  };
+    return slice(builder, broadcast, 0, place.lanes);
+  auto inOrder = [&] { return OperandEmitter::load(place); };
   // A row with a table has no tail.
-  if (!choices.shuffler || hasCommonLayout || step.lanes < options.lanes)
+  if (!choices.shuffler || hasCommonLayout || place.lanes < options.lanes)
     return inOrder();
   const Shuffler &shuffler = *choices.shuffler;
   auto byTable = [&] {
-    return shuffler.load(builder, start, table, step.index);
+    return shuffler.load(builder, start, table, place.index);
   };
   return builder.flow.choose(hasTable(), byTable, inOrder);
 }

@@ -9,7 +9,7 @@
 namespace mlir::cwise {
 
 /// One vector of the current row, or of the current packed rows.
-struct VectorStep {
+struct VectorPlace {
   int64_t lanes;
   /// Its position among the row's vectors of this width.
   Value index;
@@ -36,17 +36,19 @@ public:
   void skipRows(Value count);
   /// A null `layer` is 0. Packed rows count as one `row`.
   void startRow(Value layer, Value row);
-  Value load(const VectorStep &step) const;
+  /// The elements of the current row that come before its first aligned vector.
+  Value countUnaligned() const;
+  Value load(const VectorPlace &place) const;
+  void prefetch(const VectorPlace &place) const;
   /// A non-temporal vector must be aligned to its size, or to a cache line.
-  void store(const VectorStep &step, Value vector, bool isNonTemporal) const;
+  void store(const VectorPlace &place, Value vector, bool isNonTemporal) const;
   /// Stores one element for each current row, to an output whose stride is 0.
   void storeElements(Value vector) const;
-  /// Prefetches the cache lines of a later vector.
-  void prefetch(const VectorStep &step) const;
 
 protected:
   Value loadField(size_t offset, Type type) const;
-  Value locate(const VectorStep &step) const;
+  unsigned getAlignment(int64_t lanes) const;
+  Value locate(const VectorPlace &place) const;
   /// Returns the same place, `count` rows further on.
   Value moveDown(Value address, int64_t count) const;
 
@@ -70,7 +72,7 @@ public:
   void assumeCommonLayout();
 
   void startRow(Value layer, Value row);
-  Value load(const VectorStep &step) const;
+  Value load(const VectorPlace &place) const;
 
 private:
   Value hasTable() const;

@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
-/// These functions see little data, often in short rows, so they take narrow
+/// These functions see little data, often in short rows, so they take short
 /// vectors of partial results.
 static constexpr int64_t kVectorBytes = 16;
 
@@ -85,11 +85,11 @@ static void emitRow(WordBuilder &builder, const ItemFunction &function,
         return advance(builder, row, index, builder.constant(item.getBytes()));
       };
       ItemAccess items(builder, step);
-      Value processor = locate(to, function.to);
-      ReductionState old = items.load(processor, function.to);
+      Value place = locate(to, function.to);
+      ReductionState old = items.load(place, function.to);
       ReductionState incoming =
           items.load(locate(from, function.from), function.from);
-      items.store(processor, function.compute(old, incoming));
+      items.store(place, function.compute(old, incoming));
       return SmallVector<Value>();
     };
     builder.flow.forLoop(begin, end, builder.constant(step), {}, body);
@@ -107,7 +107,8 @@ void cwise::defineFunctions(cwl::ReducerOp reducer) {
   auto define = [&](StringRef name, const ItemFunction &function) {
     int64_t lanes = kVectorBytes / getStorageBytes(element);
     return builder.createFunction(
-        reducer.getSymName() + "." + name, [&](ValueRange in) {
+        reducer.getSymName() + "." + name, /*pointers=*/2, /*words=*/4,
+        [&](ValueRange in) {
           Value to = in[0], from = in[1], length = in[2], rows = in[3];
           Value toStride = in[4], fromStride = in[5];
           builder.flow.repeat(rows, [&](Value row) {

@@ -42,7 +42,7 @@ public:
       return;
     rewriter.setInsertionPoint(op);
     if (auto any = dyn_cast<vector::ReductionOp>(op); any && isMask(type))
-      narrowReduction(any);
+      shortenReduction(any);
     else if (op->hasTrait<OpTrait::Elementwise>() && !isPacking(op) &&
              (isMask(type) || isMask(op->getResult(0).getType())))
       split(op);
@@ -82,7 +82,7 @@ private:
     rewriter.replaceOp(op, whole);
   }
 
-  void narrowReduction(vector::ReductionOp op) {
+  void shortenReduction(vector::ReductionOp op) {
     Parts masks = getParts(op.getVector());
     Value joined = masks[0];
     for (Value mask : llvm::drop_begin(masks))

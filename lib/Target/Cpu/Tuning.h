@@ -32,10 +32,9 @@ inline constexpr int64_t kMaxPackedTailsWithTotal = 16;
 /// That limit for rows that are combined as layers. [Zen 3]
 inline constexpr int64_t kMaxPackedTailsInLayers = 4;
 
-/// How many bytes ahead a kernel prefetches. The processor's own prefetcher
-/// stops at each page, and a long body leaves it no room to start the next
-/// loads early. [Ice Lake]
-inline constexpr int64_t kPrefetchBytes = 1024;
+/// How many lines a scan takes side by side, so that they hide each other's
+/// latency. Not tuned.
+inline constexpr int64_t kScannedLines = 4;
 
 } // namespace mlir::cwise::tuning
 

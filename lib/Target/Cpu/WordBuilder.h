@@ -19,16 +19,15 @@ public:
       : ImplicitLocOpBuilder(loc, before), flow(*this, loc) {}
   WordBuilder(const WordBuilder &) = delete;
 
-  /// Creates a function of two pointers and four words, as both
-  /// `cwrt::CpuFunction` and `cwrt::ReducerFunction` are. `emitBody` is given
-  /// its arguments.
-  FlatSymbolRefAttr createFunction(const Twine &name,
+  /// Creates a function of some pointers, and then some words. `emitBody` is
+  /// given its arguments.
+  FlatSymbolRefAttr createFunction(const Twine &name, size_t pointers,
+                                   size_t words,
                                    function_ref<void(ValueRange)> emitBody) {
-    Type pointer = LLVM::LLVMPointerType::get(getContext());
-    Type word = getI64Type();
-    auto function = func::FuncOp::create(
-        *this, name.str(),
-        getFunctionType({pointer, pointer, word, word, word, word}, {}));
+    SmallVector<Type> types(pointers, LLVM::LLVMPointerType::get(getContext()));
+    types.append(words, getI64Type());
+    auto function =
+        func::FuncOp::create(*this, name.str(), getFunctionType(types, {}));
     function.setPrivate();
     function->setAttr(cwl::kKernelFunctionAttr, getUnitAttr());
     InsertionGuard guard(*this);

@@ -1,9 +1,9 @@
 //===- DeviceMemory.cpp - What lives on the device, and who may touch it --===//
 
-#include "cwise/IR/Dialect.h"
 #include "cwise/Kernel/Ops.h"
 #include "cwise/Target/Gpu/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -21,20 +21,15 @@ using namespace mlir::cwise;
 
 /// Whether `op` becomes only launches, views and control flow.
 static bool leavesElementsToKernels(Operation *op) {
-  if (isa<tensor::SplatOp, tensor::FromElementsOp>(op))
-    return isElementType(getElementTypeOrSelf(op->getResult(0))) &&
-           (isa<tensor::SplatOp>(op) || op->getNumOperands() == 1);
-  // A view that needs a copy must be one that becomes a map.
   if (auto view = dyn_cast<ViewOp>(op))
-    return view.isMetadataOnly() ||
-           (view.getSourceIndexMap() &&
-            isElementType(getElementTypeOrSelf(view.getSource())));
+    return view.isMetadataOnly();
   if (auto select = dyn_cast<arith::SelectOp>(op))
     return !isa<ShapedType>(select.getCondition().getType());
-  return isa<CwiseDialect, cf::ControlFlowDialect, func::FuncDialect,
+  return isa<cwl::KernelDialect, cf::ControlFlowDialect, func::FuncDialect,
              scf::SCFDialect>(op->getDialect()) ||
-         isa<arith::ConstantOp, tensor::ConcatOp, tensor::DimOp,
-             tensor::EmptyOp, tensor::InsertSliceOp, tensor::RankOp>(op);
+         isa<arith::ConstantOp, bufferization::AllocTensorOp, tensor::ConcatOp,
+             tensor::DimOp, tensor::EmptyOp, tensor::InsertSliceOp,
+             tensor::RankOp>(op);
 }
 
 /// Whether the host reads or writes `buffer` itself, here or in a callee. Only
@@ -61,19 +56,17 @@ namespace {
 
 struct CheckDeviceOps : cwise::impl::CheckDeviceOpsPassBase<CheckDeviceOps> {
   void runOnOperation() override {
-    getOperation().walk<WalkOrder::PreOrder>(
-        [&](Operation *op) {
-          auto isArray = llvm::IsaPred<TensorType, BaseMemRefType>;
-          if ((llvm::none_of(op->getOperandTypes(), isArray) &&
-               llvm::none_of(op->getResultTypes(), isArray)) ||
-              leavesElementsToKernels(op))
-            return WalkResult::advance();
-          op->emitOpError()
-              << "cannot run on a GPU target, where only cwise ops read and "
-                 "write elements; use the cpu target";
-          signalPassFailure();
-          return WalkResult::skip();
-        });
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      auto isArray = llvm::IsaPred<TensorType, BaseMemRefType>;
+      if ((llvm::none_of(op->getOperandTypes(), isArray) &&
+           llvm::none_of(op->getResultTypes(), isArray)) ||
+          leavesElementsToKernels(op))
+        return WalkResult::advance();
+      op->emitOpError() << "cannot run on a GPU target, since it cannot become "
+                           "part of a kernel; use the cpu target";
+      signalPassFailure();
+      return WalkResult::skip();
+    });
   }
 };
 

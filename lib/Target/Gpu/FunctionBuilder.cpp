@@ -1,7 +1,7 @@
 //===- FunctionBuilder.cpp - A kernel as a gpu.func -----------------------===//
 
 #include "FunctionBuilder.h"
-#include "ThreadMemory.h"
+#include "BlockEmitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -15,28 +15,30 @@ using cwrt::LaneAccess;
 
 namespace {
 
-class FunctionBuilder {
-  using Values = ThreadEmitter::Values;
-
+class FunctionBuilder : BlockEmitter {
 public:
   FunctionBuilder(OpBuilder &builder, cwl::KernelOp kernel,
-                  const cwrt::KernelHeader &header,
-                  const MapToGpuPassOptions &options)
-      : builder(builder), options(options), loc(kernel.getLoc()),
-        kernel(kernel), emit(builder, loc, header.lanes), parameters(header),
-        types(kernel.getElementTypes()), inputCount(header.inputs) {}
+                  cwl::LaunchOp launch, const cwrt::KernelHeader &header,
+                  SmallVector<Type> types, const MapToGpuPassOptions &options)
+      : BlockEmitter(builder, kernel, header, std::move(types)), launch(launch),
+        options(options) {
+    for (int64_t input : llvm::seq(header.inputs))
+      parameters.operands[input].isIota = launch && launch.isIota(input);
+  }
 
-  gpu::GPUFuncOp build(unsigned indexBits) {
+  GpuFunction build(unsigned indexBits) {
     OpBuilder::InsertionGuard guard(builder);
     Type index = builder.getIntegerType(indexBits);
-    SmallVector<Type> arguments;
+    Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
+    SmallVector<Type> words;
     parameters.forEach([&](Expr &, GpuParameters::Kind kind) {
-      if (kind == GpuParameters::Kind::Pointer)
-        arguments.push_back(LLVM::LLVMPointerType::get(builder.getContext()));
-      else
-        arguments.push_back(
-            kind == GpuParameters::Kind::Index ? index : builder.getI64Type());
+      words.push_back(kind == GpuParameters::Kind::Pointer ? pointer
+                      : kind == GpuParameters::Kind::Index
+                          ? index
+                          : builder.getI64Type());
     });
+    bool hasBoxes = launch && launch.getWindows();
+    SmallVector<Type> arguments = hasBoxes ? SmallVector<Type>{pointer} : words;
     function = gpu::GPUFuncOp::create(
         builder, loc, (kernel.getSymName() + "_i" + Twine(indexBits)).str(),
         builder.getFunctionType(arguments, {}));
@@ -46,27 +48,63 @@ public:
     function.setKnownBlockSize(ArrayRef<int32_t>{kBlockThreads, 1, 1});
     builder.setInsertionPointToStart(&function.front());
 
-    unsigned next = 0;
-    parameters.forEach([&](Expr &word, GpuParameters::Kind) {
-      word = emit.scalar.wrap(function.getArgument(next++));
-    });
     auto asIndex = [&](Value id) {
       return emit.scalar.wrap(
           arith::IndexCastUIOp::create(builder, loc, index, id));
     };
     thread = asIndex(gpu::ThreadIdOp::create(builder, loc, gpu::Dimension::x));
     block = asIndex(gpu::BlockIdOp::create(builder, loc, gpu::Dimension::x));
-    if (parameters.reduces)
+    Values given = hasBoxes ? enterBox(words) : Values(function.getArguments());
+    unsigned next = 0;
+    parameters.forEach([&](Expr &word, GpuParameters::Kind) {
+      word = emit.scalar.wrap(given[next++]);
+    });
+
+    if (launch && launch.getSweep())
+      emitSweep(*this, *launch.getSweep());
+    else if (parameters.reduces)
       emitReduction();
     else
       emitMap();
     gpu::ReturnOp::create(builder, loc);
-    if (parameters.countBytes() > options.maxArgumentBytes)
+    bool hasTooMany =
+        !hasBoxes && parameters.countBytes() > options.maxArgumentBytes;
+    if (hasTooMany)
       passArgumentsInMemory();
-    return function;
+    return {function, hasBoxes || hasTooMany};
   }
 
 private:
+  /// Finds the box that this block belongs to, and returns its parameters.
+  /// `block` then counts from the box's first.
+  Values enterBox(ArrayRef<Type> words) {
+    Value records = function.getArgument(0);
+    auto load = [&](Expr start, int64_t word, Type type) -> Value {
+      return LLVM::LoadOp::create(
+          builder, loc, type,
+          LLVM::GEPOp::create(builder, loc, records.getType(),
+                              builder.getI64Type(), records,
+                              (start + double(word)).getValue()));
+    };
+    auto isPast = [&](ValueRange start) {
+      return (block >= emit.scalar.wrap(load(emit.scalar.wrap(start[0]), 1,
+                                             block.getType())))
+          .getValue();
+    };
+    auto skip = [&](ValueRange start) -> Values {
+      return {(emit.scalar.wrap(start[0]) +
+               double(cwrt::kBoxHeaderWords + words.size()))
+                  .getValue()};
+    };
+    Expr start = emit.scalar.wrap(emit.flow.whileLoop(
+        emit.scalar.constant(builder.getI64IntegerAttr(0)).getValue(), isPast,
+        skip)[0]);
+    block = block - emit.scalar.wrap(load(start, 0, block.getType()));
+    return llvm::map_to_vector(llvm::seq(std::ssize(words)), [&](int64_t word) {
+      return load(start, cwrt::kBoxHeaderWords + word, words[word]);
+    });
+  }
+
   /// Replaces the function's arguments by a pointer to them. Each use gets a
   /// volatile load of its own: with thousands of values live at once, ptxas
   /// would take minutes.
@@ -88,48 +126,6 @@ private:
     function.setFunctionType(builder.getFunctionType(pointer, {}));
   }
 
-  Values compute(ThreadMemory &memory) {
-    auto words = llvm::map_to_vector(parameters.uniforms,
-                                     [](Expr x) { return x.getValue(); });
-    return widen(builder, kernel, emit.lanes, memory.load(inputCount), words);
-  }
-
-  //===--------------------------------------------------------------------===//
-  // Shared memory
-  //===--------------------------------------------------------------------===//
-
-  /// Puts each thread's vector in shared memory, and waits for all.
-  Value share(Value value) {
-    auto type = MemRefType::get(
-        kBlockThreads * emit.lanes, getElementTypeOrSelf(value),
-        MemRefLayoutAttrInterface(),
-        gpu::AddressSpaceAttr::get(builder.getContext(),
-                                   gpu::AddressSpace::Workgroup));
-    Value shared = function.addWorkgroupAttribution(type, loc);
-    function.setWorkgroupAttributionAttr(
-        function.getNumWorkgroupAttributions() - 1,
-        builder.getStringAttr("llvm.align"),
-        builder.getI64IntegerAttr(kWideBytes));
-    vector::StoreOp::create(builder, loc, value, shared,
-                            toIndex(thread * double(emit.lanes)))
-        .setAlignment(emit.lanes * getStorageBytes(type.getElementType()));
-    gpu::BarrierOp::create(builder, loc);
-    return shared;
-  }
-
-  Value readShared(Value shared, Expr first, int64_t count) {
-    Type element = getElementTypeOrSelf(shared);
-    auto load = vector::LoadOp::create(
-        builder, loc, VectorType::get(count, element), shared, toIndex(first));
-    load.setAlignment(count * getStorageBytes(element));
-    return load;
-  }
-
-  Value toIndex(Expr x) {
-    return arith::IndexCastUIOp::create(builder, loc, builder.getIndexType(),
-                                        x.getValue());
-  }
-
   //===--------------------------------------------------------------------===//
   // Maps
   //===--------------------------------------------------------------------===//
@@ -137,7 +133,7 @@ private:
   /// Stores an output of which one thread holds under 16 bytes. If the block is
   /// wholly in bounds, its threads collect their lanes in shared memory, and
   /// some of them store 16 bytes each.
-  void storeNarrow(ThreadMemory &memory, size_t operand, Value stored,
+  void storePooled(ThreadMemory &memory, size_t operand, Value stored,
                    Expr blockStart) {
     int64_t wideLanes = kWideBytes / getStorageBytes(types[operand]);
     auto blockElements = double(kBlockThreads * emit.lanes);
@@ -170,7 +166,7 @@ private:
         Value stored = toStorage(builder, loc, value);
         if (emit.lanes * getStorageBytes(types[operand]) < kWideBytes &&
             !options.usesOnlyPlainBarriers)
-          storeNarrow(memory, operand, stored, blockStart);
+          storePooled(memory, operand, stored, blockStart);
         else
           memory.store(operand, stored);
       }
@@ -285,7 +281,7 @@ private:
 
   /// Combines the values of all threads whose numbers differ only in `bits`.
   Value combineThreads(const ReducedOutput &reduced, Value value, Expr bits) {
-    // These are loops, since combining narrow lanes takes many instructions.
+    // These are loops, since combining many lanes takes many instructions.
     auto combineEach = [&](Value start, int begin, int end, int step,
                            auto getMask, auto getOther) {
       return emit.repeat(bits.like(begin), bits.like(end), step, start,
@@ -340,16 +336,16 @@ private:
     Expr innerThreads = thread.like(1) << grid.innerThreadBits;
     Expr outerThreads = thread.like(kBlockThreads) >> grid.innerThreadBits;
     auto [outerBlock, innerBlock] = emit.divide(block, grid.innerBlocks);
-    // Where this thread is on its `trip`-th step along the reduced index.
+    // Where this thread is on this `trip` along the reduced index.
     auto locate = [&](Expr trip) {
-      Expr innerStep =
+      Expr innerTile =
           select(onInner, innerBlock * grid.trips + trip, innerBlock);
-      Expr outerStep =
+      Expr outerTile =
           select(onInner, outerBlock, outerBlock * grid.trips + trip);
       return std::pair(
-          (innerStep * innerThreads + (thread & (innerThreads - 1))) *
+          (innerTile * innerThreads + (thread & (innerThreads - 1))) *
               double(emit.lanes),
-          outerStep * outerThreads + (thread >> grid.innerThreadBits));
+          outerTile * outerThreads + (thread >> grid.innerThreadBits));
     };
     auto isInside = [&](std::pair<Expr, Expr> at) {
       return (at.first < parameters.inner.count) &
@@ -397,31 +393,30 @@ private:
     }
   }
 
-  OpBuilder &builder;
+  cwl::LaunchOp launch;
   const MapToGpuPassOptions &options;
-  Location loc;
-  cwl::KernelOp kernel;
-  ThreadEmitter emit;
-  GpuParameters parameters;
-  SmallVector<Type> types;
-  size_t inputCount;
   SmallVector<ReducedOutput> reductions;
-  gpu::GPUFuncOp function;
-  Expr thread, block;
 };
 
 } // namespace
 
-gpu::GPUFuncOp cwise::buildGpuFunction(OpBuilder &builder, cwl::KernelOp kernel,
-                                       int64_t rank, int64_t lanes,
-                                       unsigned indexBits,
-                                       const MapToGpuPassOptions &options) {
+GpuFunction cwise::buildGpuFunction(OpBuilder &builder, cwl::KernelOp kernel,
+                                    cwl::LaunchOp launch, cwl::CodeOp code,
+                                    unsigned indexBits,
+                                    const MapToGpuPassOptions &options) {
+  FunctionType elements = code.getElements();
   cwrt::KernelHeader header{};
-  header.rank = rank;
-  header.inputs = std::ssize(kernel.getInputArguments());
-  header.outputs = std::ssize(kernel.getYielded());
+  header.rank = int64_t(code.getRank());
+  header.inputs = elements.getNumInputs();
+  header.outputs = elements.getNumResults();
   header.reductions = kernel.countReductions();
-  header.uniforms = std::ssize(kernel.getUniformArguments());
-  header.lanes = lanes;
-  return FunctionBuilder(builder, kernel, header, options).build(indexBits);
+  header.uniforms = int64_t(code.getUniforms());
+  header.lanes = int64_t(code.getLanes());
+  header.pointers = int64_t(code.getPointers());
+  if (cwl::SweepAttr sweep = code.getSweepAttr())
+    header.sweep = cwrt::Sweep(sweep.getKind());
+  SmallVector<Type> types(elements.getInputs());
+  llvm::append_range(types, elements.getResults());
+  return FunctionBuilder(builder, kernel, launch, header, types, options)
+      .build(indexBits);
 }

@@ -9,12 +9,17 @@
 
 namespace mlir::cwise {
 
-/// Builds the function that runs `kernel` over `rank` loops, as
-/// cwise/Abi/GpuParameters.h describes. Each thread takes `lanes` points at a
-/// time.
-gpu::GPUFuncOp buildGpuFunction(OpBuilder &builder, cwl::KernelOp kernel,
-                                int64_t rank, int64_t lanes, unsigned indexBits,
-                                const MapToGpuPassOptions &options);
+struct GpuFunction {
+  gpu::GPUFuncOp function;
+  bool hasParametersInMemory;
+};
+
+/// Builds the function that runs `kernel` as `code` and
+/// cwise/Abi/GpuParameters.h describe. `launch` is null for a finisher.
+GpuFunction buildGpuFunction(OpBuilder &builder, cwl::KernelOp kernel,
+                             cwl::LaunchOp launch, cwl::CodeOp code,
+                             unsigned indexBits,
+                             const MapToGpuPassOptions &options);
 
 } // namespace mlir::cwise
 

@@ -46,20 +46,22 @@ static std::optional<int64_t> countPoints(cwl::LaunchOp launch) {
 
 /// Builds the functions that a launch of `count` points may need. With 64-bit
 /// indices, one serves any count.
-static void compile(cwl::KernelOp kernel, int64_t rank,
+static void compile(cwl::KernelOp kernel, cwl::LaunchOp launch, int64_t rank,
                     std::optional<int64_t> count, FlatSymbolRefAttr finisher,
                     gpu::GPUModuleOp module,
                     const MapToGpuPassOptions &options) {
-  int64_t lanes = cwrt::kWideBytes / getWidestStored(kernel);
+  int64_t lanes = launch && launch.getSweep()
+                      ? 1
+                      : cwrt::kWideBytes / getWidestStored(kernel);
   OpBuilder builder(module);
-  cwl::CodeOp code = cwl::createCode(builder, kernel, rank, lanes);
+  cwl::CodeOp code = cwl::createCode(builder, kernel, launch, rank, lanes);
   code.setFinisherAttr(finisher);
 
   builder.setInsertionPointToEnd(module.getBody());
   auto build = [&](unsigned indexBits) {
-    gpu::GPUFuncOp function =
-        buildGpuFunction(builder, kernel, rank, lanes, indexBits, options);
-    code.setParametersInMemory(function.getNumArguments() == 1);
+    auto [function, hasParametersInMemory] =
+        buildGpuFunction(builder, kernel, launch, code, indexBits, options);
+    code.setParametersInMemory(hasParametersInMemory);
     code.setSynchronizesThreads(function.getNumWorkgroupAttributions() > 0);
     return SymbolRefAttr::get(module.getNameAttr(),
                               SymbolRefAttr::get(function));
@@ -88,7 +90,7 @@ struct MapToGpu : cwise::impl::MapToGpuPassBase<MapToGpu> {
       int64_t rank = std::ssize(launch.getExtents());
       std::optional<int64_t> count = countPoints(launch);
       if (!kernel.reduces())
-        return compile(kernel, rank, count, nullptr, module, options);
+        return compile(kernel, launch, rank, count, nullptr, module, options);
 
       auto results =
           FunctionType::get(&getContext(), {}, kernel.getYielded().getTypes());
@@ -99,9 +101,9 @@ struct MapToGpu : cwise::impl::MapToGpuPassBase<MapToGpu> {
         name = FlatSymbolRefAttr::get(finisher->getSymNameAttr());
         // It has little to do, so it is not worth a version with 32-bit
         // indices.
-        compile(*finisher, rank, INT64_MAX, name, module, options);
+        compile(*finisher, nullptr, rank, INT64_MAX, name, module, options);
       }
-      compile(kernel, rank, count, name, module, options);
+      compile(kernel, launch, rank, count, name, module, options);
     });
   }
 };

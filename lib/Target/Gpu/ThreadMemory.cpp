@@ -8,7 +8,7 @@ using namespace mlir::cwise;
 using cwrt::LaneAccess;
 
 /// The coordinates of at most this many lanes are in flight at once. That keeps
-/// the code for narrow types and for high ranks small.
+/// the code for small types and for high ranks small.
 static int64_t countLanesAtOnce(size_t rank) { return rank <= 8 ? 4 : 1; }
 
 static Expr dot(Expr sum, ArrayRef<Expr> coordinates, ArrayRef<Expr> strides) {
@@ -56,6 +56,8 @@ Value ThreadMemory::getAddress(size_t operand, Expr offset) {
 }
 
 Value ThreadMemory::loadWide(size_t operand, Expr offset) {
+  if (parameters.operands[operand].isIota)
+    return emit.countFrom(loadOne(operand, offset)).getValue();
   return LLVM::LoadOp::create(
       emit.builder, emit.loc,
       VectorType::get(emit.lanes, getStorageType(types[operand])),
@@ -64,6 +66,8 @@ Value ThreadMemory::loadWide(size_t operand, Expr offset) {
 }
 
 Expr ThreadMemory::loadOne(size_t operand, Expr offset) {
+  if (parameters.operands[operand].isIota)
+    return parameters.operands[operand].pointer + offset;
   return emit.scalar.wrap(LLVM::LoadOp::create(emit.builder, emit.loc,
                                                getStorageType(types[operand]),
                                                getAddress(operand, offset)));
@@ -75,8 +79,8 @@ SmallVector<Value> ThreadMemory::loadByLanes(ArrayRef<Expr> isNeeded,
   using Values = ThreadEmitter::Values;
   int64_t atOnce =
       std::min(emit.lanes, countLanesAtOnce(firstCoordinates.size()));
-  ThreadEmitter group(emit.builder, emit.loc, atOnce);
-  auto loadGroup = [&](Expr first, ValueRange partial) {
+  ThreadEmitter batch(emit.builder, emit.loc, atOnce);
+  auto loadBatch = [&](Expr first, ValueRange partial) {
     auto coordinates =
         llvm::map_to_vector(llvm::seq(atOnce), [&](int64_t lane) {
           return emit.getCoordinates(
@@ -85,7 +89,7 @@ SmallVector<Value> ThreadMemory::loadByLanes(ArrayRef<Expr> isNeeded,
         });
     return llvm::map_to_vector(llvm::seq(partial.size()), [&](size_t operand) {
       auto extend = [&]() -> Values {
-        Expr loaded = group.gatherLanes([&](int64_t lane) {
+        Expr loaded = batch.gatherLanes([&](int64_t lane) {
           return loadOne(operand, getOffset(operand, coordinates[lane]));
         });
         return {emit.shiftIn(partial[operand], loaded.getValue(), atOnce)};
@@ -95,9 +99,9 @@ SmallVector<Value> ThreadMemory::loadByLanes(ArrayRef<Expr> isNeeded,
     });
   };
   if (atOnce == emit.lanes)
-    return loadGroup(inner, others);
+    return loadBatch(inner, others);
   return emit.repeat(inner, inner + double(emit.lanes), int(atOnce), others,
-                     loadGroup);
+                     loadBatch);
 }
 
 SmallVector<Value> ThreadMemory::load(size_t count) {

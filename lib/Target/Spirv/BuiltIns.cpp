@@ -1,8 +1,8 @@
 //===- BuiltIns.cpp - OpenCL's built-in functions -------------------------===//
 //
-// OpenCL bounds the errors of all but `lgamma`, but real drivers go wrong at
-// the ends of their range. So there we do not rely on them. Each such case was
-// seen on PoCL 7.1.
+// OpenCL bounds the errors of all but `lgamma`, which we therefore compute from
+// the others. Real drivers also go wrong at the ends of a range, so there we do
+// not rely on them. Each such case was seen on PoCL 7.1.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,9 +49,54 @@ static Expr mendLog1p(Expr x) {
   return select(abs(x) < 0x1p-60, x, call("log1p", x));
 }
 
-/// Past 2^60, the later terms of Stirling's series no longer count.
-static Expr mendLgamma(Expr x) {
-  return select(x > 0x1p60, x * (call("log", x) - 1), call("lgamma", x));
+/// lgamma(2 + z) for |z| <= 1/2, by its Taylor series.
+static Expr lgammaNearTwo(Expr z) {
+  Expr series = z.like(0);
+  for (int k = z.getWidth() == 32 ? 13 : 27; k > 1; --k)
+    series = double((std::riemann_zetal(k) - 1) / k) - series * z;
+  return z * ((1 - std::numbers::egamma) + series * z);
+}
+
+static Expr lgammaByStirling(Expr x) {
+  // B(2k) / (2k (2k - 1)), with B the Bernoulli numbers.
+  constexpr double kSeries[] = {1.0 / 12,    -1.0 / 360, 1.0 / 1260,
+                                -1.0 / 1680, 1.0 / 1188, -691.0 / 360360,
+                                1.0 / 156};
+  Expr inverse = 1 / x;
+  Expr series = x.like(0);
+  for (double coefficient : llvm::reverse(kSeries))
+    series = series * (inverse * inverse) + coefficient;
+  return (x - 0.5) * (call("log", x) - 1) +
+         (series * inverse + (std::log(2 * std::numbers::pi) - 1) / 2);
+}
+
+/// For x from -1/2 to `end`, by gamma(x + 1) = x gamma(x).
+static Expr lgammaByRecurrence(Expr x, int end) {
+  Expr whole = apply(Primitive::RoundEven, x);
+  Expr z = x - whole;
+  Expr product = x.like(1);
+  for (int factor = 2; factor < end; ++factor)
+    product = select(whole > factor, product * (z + factor), product);
+  return lgammaNearTwo(z) - select(whole < 2, mendLog1p(z), 0) +
+         select(whole == 0, -call("log", abs(z)), call("log", product));
+}
+
+static Expr computeLgamma(Expr x) {
+  constexpr int kStirlingStart = 10, kReflectionStart = -25;
+  Expr far = lgammaByStirling(abs(x));
+  Expr angle = std::numbers::pi * (x - apply(Primitive::RoundEven, x));
+  // Reflection would cancel at the roots that lie below 0, so it starts past
+  // them.
+  Expr negative =
+      call("log", abs(select(x < kReflectionStart,
+                             std::numbers::pi / call("sin", angle) / x,
+                             call("tgamma", x))));
+  negative = select(x < kReflectionStart, negative - far, negative);
+  Expr isPole = (x <= 0) & (x == apply(Primitive::Floor, x));
+  return select(isPole, HUGE_VAL,
+                select(x < -0.5, negative,
+                       select(x < kStirlingStart,
+                              lgammaByRecurrence(x, kStirlingStart), far)));
 }
 
 /// The built-in overflows early, and far below 0 it underflows early and loses
@@ -77,7 +122,7 @@ static void mendRangeEnds(cwl::LibmOp op) {
   auto *mend = StringSwitch<Expr (*)(Expr)>(op.getFunction())
                    .Case("cosh", mendCosh)
                    .Case("exp", mendExp)
-                   .Case("lgamma", mendLgamma)
+                   .Case("lgamma", computeLgamma)
                    .Case("log1p", mendLog1p)
                    .Case("sinh", mendSinh)
                    .Case("tanh", mendTanh)

@@ -20,11 +20,12 @@ static void describe(raw_ostream &stream, const CwiseOpenClDevice &device) {
   auto answer = [](bool has) { return has ? "yes" : "no"; };
   stream << llvm::formatv(
       "    f64: {0}, f32 subnormals: {1}, correctly rounded f32 division: {2}\n"
-      "    work-group size: {3}, local memory: {4} bytes, largest array: {5} "
-      "bytes\n",
+      "    work-group size: {3}, subgroup size: {4}\n"
+      "    local memory: {5} bytes, largest array: {6} bytes\n",
       answer(device.hasF64), answer(device.hasSubnormals),
-      answer(device.roundsDivision), device.maxGroupSize, device.localBytes,
-      device.maxArrayBytes);
+      answer(device.roundsDivision), device.maxGroupSize,
+      device.subgroupSize ? std::to_string(device.subgroupSize) : "unknown",
+      device.localBytes, device.maxArrayBytes);
 }
 
 namespace {

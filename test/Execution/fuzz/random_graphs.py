@@ -7,13 +7,14 @@ import random
 import numpy as np
 
 import oracle
-from harness import Program, values
+from harness import Program, movement, values
 from harness.program import written_shape
-from oracle.elements import DTYPES, ELEMENTS, FLOATS, NUMBERS
+from oracle.elements import DTYPES, ELEMENTS, FLOATS
 from oracle.shapes import Dims, Equal, Pdpd
 
 from . import upstream
 from .graph import Graph, Node
+from .moves import Moves
 
 MAX_OPS = 40
 EXTENTS = (0, *[1] * 3, *[2, 3, 4, 5, 7, 8, 16, 17, 33, 64] * 2)
@@ -138,6 +139,8 @@ class Generator:
         return self.op(name if form == "pairwise" else f"broadcast_{name}", x, y, mode=mode)
 
     def select(self, x):
+        if x.element in FLOATS and not self.is_large and self.chance(0.3):
+            return self.op("broadcast_fma", x, self.pick(x.element), self.pick(x.element))
         if self.chance(0.5):
             return self.op("select", self.pick("i1", x.shape), x, self.pick(x.element, x.shape))
         return self.op("broadcast_select", self.pick("i1"), self.pick(x.element), x)
@@ -149,7 +152,8 @@ class Generator:
         name = self.random.choice(
             ["reduce_sum", "reduce_prod", "reduce_min", "reduce_max", "sum_to"]
         )
-        x = x if x.element in NUMBERS else self.cast(x, "i32")
+        if x.element == "i1":
+            name = self.random.choice(["reduce_any", "reduce_all"])
         freedom = "sum" if "sum" in name and x.element in FLOATS else None
         if freedom and not self.is_differentiated and self.chance(0.7):
             # Small integers sum exactly, so what follows can be compared too.
@@ -217,9 +221,10 @@ class Generator:
         if not (x.shape and x.array.size):
             return self.retype(x)
         shape = [1 if self.chance(0.3) else n for n in x.shape]
-        if not self.is_differentiated and self.chance(0.4):
-            join = functools.partial(upstream.concat, self.random.randrange(len(shape)))
-            x = self.node(join, x, self.pick(x.element, x.shape))
+        if self.chance(0.4):
+            axis = self.random.randrange(len(shape))
+            y = self.pick(x.element, x.shape)
+            x = self.node(lambda p, *parts: movement.concat(p, parts, axis), x, y)
         return self.take(x, self.draw_window(x, shape))
 
     def update(self, x):
@@ -238,6 +243,8 @@ class Generator:
         if self.chance(0.5):
             steps += [self.retype, self.slice, self.update] * 2
             steps += [self.loop, self.loop, self.loop, self.branch] * (not self.is_differentiated)
+        if self.chance(0.5):
+            steps += Moves(self).list_steps()
         wanted = round(MAX_OPS ** self.random.random() ** 1.5)
         ops = []
         while len(ops) < wanted:

@@ -71,13 +71,38 @@ def branch(program, x, y, counter):
     return program.emit(text, x.element, x.shape, compute, x, y, counter, setup=setup)
 
 
-def concat(axis, program, x, y):
-    shape = (None,) * len(x.shape)
-    text = (
-        f"tensor.concat dim({axis}) {x.name}, {y.name}"
-        f" : ({x.type}, {y.type}) -> {tensor_type(shape, x.element)}"
-    )
-    return program.emit(text, x.element, shape, lambda *xs: np.concatenate(xs, axis), x, y)
+# Upstream's op for each of ours, on floats and on signless integers.
+ARITHMETIC = {
+    "add": ("arith.addf", "arith.addi"),
+    "sub": ("arith.subf", "arith.subi"),
+    "mul": ("arith.mulf", "arith.muli"),
+    "maximum": ("arith.maximumf", "arith.maxsi"),
+}
+
+
+def arithmetic(function, is_generic, program, x, y):
+    """On tensors of one shape, or in a generic that reads y in the opposite order of its axes."""
+    name = ARITHMETIC[function][x.element.startswith("i")]
+    x, y = dynamic(program, x), dynamic(program, y)
+    text = f"{name} {x.name}, {y.name} : {x.type}"
+    if is_generic:
+        loops = [f"d{axis}" for axis in range(len(x.shape))]
+        maps = [
+            f"affine_map<({', '.join(loops)}) -> ({', '.join(at)})>" for at in (loops[::-1], loops)
+        ]
+        kinds = ", ".join(['"parallel"'] * len(loops))
+        text = f"""linalg.generic {{indexing_maps = [{", ".join(maps)}],
+      iterator_types = [{kinds}]}}
+      ins({y.name} : {y.type}) outs({x.name} : {x.type}) {{
+  ^bb0(%_y: {x.element}, %_x: {x.element}):
+    %_value = {name} %_x, %_y : {x.element}
+    linalg.yield %_value : {x.element}
+  }} -> {x.type}"""
+
+    def compute(x, y):
+        return oracle.evaluate(function, x, y.T if is_generic else y)
+
+    return program.emit(text, x.element, x.shape, compute, x, y)
 
 
 def describe(window, like):

@@ -12,7 +12,7 @@ from .floats import approaching, around, from_ordinals, powers_of_two, to_ordina
 
 PERIODIC = ("sin", "cos", "tan")
 EXPONENTIAL = ("exp", "expm1", "sinh", "cosh", "tanh")
-GAMMAS = ("tgamma", "lgamma", "digamma")
+GAMMAS = ("tgamma", "lgamma", "digamma", "trigamma")
 
 
 def _convergents(numerator, denominator, limit):

@@ -12,16 +12,16 @@ STEP = 1e-6
 
 
 def differentiable(ops):
-    """The names of the ops from floats to floats, but `digamma`, which has no derivative."""
+    """The names of the ops from floats to floats, but `trigamma`, which has no derivative."""
     names = oracle.ops_taking("f64", ops)
-    return [n for n in names if oracle.result_element(n, "f64") == "f64" and n != "digamma"]
+    return [n for n in names if oracle.result_element(n, "f64") == "f64" and n != "trigamma"]
 
 
 def smooth_operand(name, shape, position=0, element="f64"):
     """Values well inside the domain of an op, and of both signs where it allows."""
     if name in ("asin", "acos", "atanh", "log1p"):
         return values.uniform(shape, element, -0.9, 0.9)
-    if name in ("log", "log2", "log10", "sqrt", "acosh") or (name, position) == ("pow", 0):
+    if name in ("log", "log2", "log10", "sqrt", "rsqrt", "acosh") or (name, position) == ("pow", 0):
         return values.uniform(shape, element, 1.1, 3)
     sizes = values.uniform(shape, element, 0.2, 2.8, seed=(name, position))
     return np.where(values.random_bits(shape, "i1", seed=(name, position)), sizes, -sizes)

@@ -30,6 +30,11 @@ static int lacks(const char *feature) {
 
 static cl_int getDeviceInfo(cl_device_id device, cl_device_info what,
                             size_t size, void *value, size_t *needed) {
+  // PoCL does not tell its subgroup sizes.
+  if (what == CL_DEVICE_SUB_GROUP_SIZES_INTEL && value) {
+    memcpy(value, (size_t[]){8, 16}, 2 * sizeof(size_t));
+    return CL_SUCCESS;
+  }
   cl_int status = driver->clGetDeviceInfo(device, what, size, value, needed);
   if (status != CL_SUCCESS || !value)
     return status;

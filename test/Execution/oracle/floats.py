@@ -1,5 +1,7 @@
 """The float ops that are exact or correctly rounded."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from .casts import round_float
@@ -68,6 +70,18 @@ def _approx_equal(x, y, tolerance=1e-5):
     return np.abs(widen(_sub(x, y))) <= round_float(tolerance, element_of(x))
 
 
+def _fma(x, y, z):
+    def compute(x, y, z):
+        if not np.isfinite([x, y, z]).all():
+            # A finite product cannot overflow here, as it might in f64.
+            return z if np.isfinite([x, y]).all() else x * y + z
+        exact = Fraction(x) * Fraction(y) + Fraction(z)
+        return round_float(exact, element) if exact else (0.0 if z else x * y + z)
+
+    element = element_of(x)
+    return np.vectorize(compute, otypes=[float])(*map(widen, (x, y, z))).astype(x.dtype)
+
+
 FUNCTIONS = {
     "add": _rounded(np.add),
     "sub": _sub,
@@ -89,6 +103,8 @@ FUNCTIONS = {
     "scalb": _rounded(_scalb),
     "approx_equal": _approx_equal,
     "sqrt": _rounded(np.sqrt),
+    "rsqrt": lambda x: _div(np.ones_like(x), _rounded(np.sqrt)(x)),
+    "fma": _fma,
     "abs": _rounded(np.abs),
     "neg": _rounded(np.negative),
     "square": _square,

@@ -68,6 +68,17 @@ def _digamma(x):
     return mp.digamma(x) if x > 0 else mp.digamma(1 - x) - mp.pi * mp.cospi(x) / mp.sinpi(x)
 
 
+def _trigamma(x):
+    if isnan(x) or x == -inf:
+        return nan
+    if x == 0 or _is_pole(x):
+        return inf
+    if x == inf:
+        return 0.0
+    x = mp.mpf(x)
+    return mp.psi(1, x) if x > 0 else (mp.pi / mp.sinpi(x)) ** 2 - mp.psi(1, 1 - x)
+
+
 def _pow(x, y):
     if y == 0 or x == 1:
         return 1.0
@@ -139,6 +150,7 @@ FUNCTIONS: dict[str, Callable] = {
     "tgamma": _tgamma,
     "lgamma": _lgamma,
     "digamma": _digamma,
+    "trigamma": _trigamma,
     "pow": _pow,
     "atan2": _atan2,
     "hypot": _hypot,

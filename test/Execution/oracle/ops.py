@@ -26,6 +26,7 @@ BINARY = _rows(
 UNARY = _rows(
     ("exp expm1 log log1p log2 log10 sqrt cbrt sin cos tan asin acos atan", NUMBERS),
     ("sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma digamma", NUMBERS),
+    ("trigamma rsqrt", NUMBERS),
     ("abs neg square sign floor ceil trunc round round_even", NUMBERS),
     ("is_nan is_inf is_finite signbit logb", FLOATS),
     ("logical_not", ELEMENTS),
@@ -33,7 +34,7 @@ UNARY = _rows(
 )
 TRANSCENDENTAL = frozenset(functions.FUNCTIONS)
 
-_WIDENS_INTEGERS = (TRANSCENDENTAL | {"sqrt"}) - {"pow"}
+_WIDENS_INTEGERS = (TRANSCENDENTAL | {"sqrt", "rsqrt"}) - {"pow"}
 _PREDICATES = {
     "equal": np.equal,
     "not_equal": np.not_equal,

@@ -14,7 +14,9 @@ def _minimum(x, axes, keepdims):
 def reduce(name, x, axes, keepdims=False):
     element, axes = element_of(x), tuple(axes)
     with np.errstate(all="ignore"):
-        if name in ("reduce_sum", "reduce_prod"):
+        if name in ("reduce_any", "reduce_all"):
+            result = (np.any if name == "reduce_any" else np.all)(x, axes, keepdims=keepdims)
+        elif name in ("reduce_sum", "reduce_prod"):
             wide = widen(x) if element in FLOATS else x.astype(np.uint64)
             result = (np.sum if name == "reduce_sum" else np.prod)(wide, axes, keepdims=keepdims)
         elif element in FLOATS:

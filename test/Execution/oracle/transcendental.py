@@ -11,7 +11,7 @@ from .elements import array, bits, element_of, limits, widen
 from .functions import FUNCTIONS, mp
 
 # The CUDA C++ Programming Guide's maximum ULP errors in f32 and f64 ("Mathematical Functions").
-# cwise computes the last three itself.
+# cwise computes the last four itself.
 LIBDEVICE_ULP = {
     "exp": (2, 1),
     "expm1": (1, 1),
@@ -40,6 +40,7 @@ LIBDEVICE_ULP = {
     "atan2": (3, 2),
     "hypot": (1, 1),
     "digamma": (16, 16),
+    "trigamma": (1, 1),
     "logaddexp": (16, 16),
 }
 ABSOLUTE_ERROR = {"f16": 2.0**-17, "bf16": 2.0**-17, "f32": 2.0**-18, "f64": 2.0**-47}

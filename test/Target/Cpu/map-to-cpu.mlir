@@ -1,18 +1,13 @@
 // RUN: cwise-opt %s --split-input-file --cwise-map-to-cpu=arch=x86-64-v3 \
 // RUN:   | FileCheck %s --implicit-check-not=cwl.kernel
 
-// The registers of a step are stored from the lowest address up.
 // CHECK-LABEL: func.func private @map.loop(
 // CHECK: scf.while
 // CHECK: scf.while
 // CHECK: %[[X:.+]] = llvm.load {{.*}} -> vector<[[#LANES:]]xf32>
 // CHECK: %[[Y:.+]] = arith.negf %[[X]] : vector<[[#LANES]]xf32>
-// CHECK: %[[FIRST:.+]] = vector.shuffle %[[Y]], %[[Y]] [0, 1, 2, 3, 4, 5, 6, 7]
-// CHECK-NEXT: %[[START:.+]] = llvm.getelementptr %[[ADDRESS:.+]][0]
-// CHECK-NEXT: llvm.store volatile %[[FIRST]], %[[START]]
-// CHECK-NEXT: %[[SECOND:.+]] = vector.shuffle %[[Y]], %[[Y]] [8, 9, 10, 11, 12, 13, 14, 15]
-// CHECK-NEXT: %[[NEXT:.+]] = llvm.getelementptr %[[ADDRESS]][32]
-// CHECK-NEXT: llvm.store volatile %[[SECOND]], %[[NEXT]]
+// CHECK: llvm.store %[[Y]], {{.*}} nontemporal
+// CHECK: llvm.store %[[Y]],
 // CHECK: cwl.code @map {{.*}} entry = @map.loop
 // CHECK: cwl.launch @map[
 cwl.kernel @map ins(%x: f32) outs(store) {
@@ -32,8 +27,7 @@ func.func @launch(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
 // CHECK: %[[BYTES:.+]] = llvm.load {{.*}} -> vector<[[#LANES:]]xi8>
 // CHECK: arith.cmpi ne, %[[BYTES]],
 // CHECK: %[[STORED:.+]] = arith.extui {{.*}} to vector<[[#LANES]]xi8>
-// CHECK: %[[FIRST:.+]] = vector.shuffle %[[STORED]]
-// CHECK: llvm.store volatile %[[FIRST]]
+// CHECK: llvm.store %[[STORED]]
 cwl.kernel @bools_are_bytes ins(%x: i1) outs(store) {
   cwl.yield %x : i1
 }
@@ -82,13 +76,12 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 // CHECK-NOT: llvm.call_intrinsic
 // CHECK: arith.mulf {{.*}} : vector<8xf32>
 
-// In the usual nest, the column stays in a register, and only the matrix is fetched ahead.
+// In the usual nest, the column stays in a register.
 // CHECK-NOT: llvm.call_intrinsic
 // CHECK: %[[COLUMN:.+]] = vector.broadcast {{.*}} : i8 to vector<32xi8>
 // CHECK-NOT: llvm.store
-// CHECK: llvm.intr.prefetch
 // CHECK: llvm.load {{.*}} -> vector<32xf32>
-// CHECK-NOT: llvm.{{intr.prefetch|load}}
+// CHECK-NOT: llvm.load
 // CHECK: arith.sitofp %[[COLUMN]]
 // CHECK: arith.mulf {{.*}} : vector<32xf32>
 // CHECK: arith.mulf {{.*}} : vector<8xf32>
@@ -102,30 +95,6 @@ func.func @launch(%m: index, %n: index, %x: memref<?x?xf32>, %bytes: memref<?xi8
   cwl.launch @short_rows[%m, %n]
       ins(%x, %bytes : memref<?x?xf32>, memref<?xi8>) outs(%x : memref<?x?xf32>)
       maps [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>]
-  return
-}
-
-// -----
-
-// A costly body prefetches too, but not for a store that bypasses the caches.
-// CHECK-LABEL: @prefetches.loop(
-// CHECK-COUNT-2: llvm.intr.prefetch
-// CHECK-NOT: llvm.intr.prefetch
-// CHECK: cwl.libm "tan"
-// CHECK-NOT: llvm.intr.prefetch
-// CHECK: llvm.store {{.*}} nontemporal
-// CHECK-COUNT-2: llvm.intr.prefetch
-// CHECK-NOT: nontemporal
-// CHECK: arith.addf
-// CHECK: cwl.code @prefetches
-cwl.kernel @prefetches ins(%x: f32) outs(store, sum) {
-  %0 = cwl.libm "tan"(%x) : f32
-  cwl.yield %0, %0 : f32, f32
-}
-func.func @launch(%n: index, %x: memref<?xf32>, %y: memref<?xf32>, %sum: memref<f32>) {
-  cwl.launch @prefetches[%n]
-      ins(%x : memref<?xf32>) outs(%y, %sum : memref<?xf32>, memref<f32>)
-      maps [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>]
   return
 }
 

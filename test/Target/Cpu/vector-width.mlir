@@ -1,4 +1,4 @@
-// A step of a costly body takes a cache line of the widest operand or two registers, whichever is more,
+// A vector of a costly body takes a cache line of the widest operand or two registers, whichever is more,
 // but computes in at most four.
 
 // RUN: cwise-opt %s --cwise-map-to-cpu=arch=x86-64-v2 | FileCheck %s -D#LANES=8

@@ -3,7 +3,7 @@
 !m = tensor<4x4xf32>
 
 func.func @names_each_op(%x: !m, %c: tensor<4x4xi1>, %i: index) {
-  // expected-error @+1 {{'linalg.matmul' op cannot run on a GPU target, where only cwise ops read and write elements; use the cpu target}}
+  // expected-error @+1 {{'linalg.matmul' op cannot run on a GPU target, since it cannot become part of a kernel; use the cpu target}}
   %0 = linalg.matmul ins(%x, %x : !m, !m) outs(%x : !m) -> !m
   // expected-error @+1 {{'tensor.extract' op cannot run on a GPU target}}
   %1 = tensor.extract %x[%i, %i] : !m
@@ -20,11 +20,10 @@ func.func @names_each_op(%x: !m, %c: tensor<4x4xi1>, %i: index) {
 
 func.func @accepts_views_scalars_and_control_flow(%x: !m, %c: i1, %value: f32) -> tensor<8xf32> {
   %square = arith.mulf %value, %value : f32
-  %0 = tensor.splat %square : !m
+  %0 = tensor.empty() : !m
   %1 = arith.select %c, %x, %0 : !m
   %2 = scf.if %c -> !m {
-    %negated = cwise.neg %1 : !m
-    scf.yield %negated : !m
+    scf.yield %x : !m
   } else {
     scf.yield %1 : !m
   }

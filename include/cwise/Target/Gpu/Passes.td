@@ -5,7 +5,7 @@
 
 include "cwise/Kernel/PassBase.td"
 
-def CheckDeviceOpsPass : ModulePass<"cwise-check-device-ops", ["cwise::CwiseDialect"]> {
+def CheckDeviceOpsPass : ModulePass<"cwise-check-device-ops", []> {
   let summary = "Refuse ops that would touch device memory from the host";
 }
 

@@ -1,6 +1,10 @@
 cwise_runtime_part(CwiseRuntimeCpuRun
+  Argmax.cpp
   CpuBackend.cpp
+  Iotas.cpp
   KernelCaller.cpp
+  RowEnds.cpp
+  SweepRunner.cpp
   TaskRunner.cpp
   TileRunner.cpp
   Totals.cpp

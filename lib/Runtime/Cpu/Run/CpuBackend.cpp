@@ -1,20 +1,17 @@
 //===- CpuBackend.cpp - Launches on the CPU -------------------------------===//
 
+#include "Iotas.h"
 #include "Run.h"
 #include "Runtime/Cpu/Schedule/Chain.h"
 #include "Runtime/Cpu/Schedule/Tuning.h"
 #include "Runtime/Plan/Backend.h"
 #include "Runtime/Plan/Explanation.h"
+#include "Runtime/Plan/Windows.h"
 #include "Runtime/Support/Threads.h"
 
 #include <utility>
 
 using namespace cwrt;
-
-static void runSchedule(const Plan &plan, const Schedule &schedule,
-                        const StopFlag &stop) {
-  std::visit([&](const auto &kind) { run(plan, kind, stop); }, schedule);
-}
 
 /// A launch in place is never interrupted, since half an update would leave the
 /// caller with neither the old values nor the new.
@@ -44,7 +41,7 @@ static void runChain(std::span<const OwningPlan> chain) {
         if (stop)
           return;
         Plan part = bands.slice(whole, band);
-        runSchedule(part, chooseSchedule(part, machine), stop);
+        run(part, chooseSchedule(part, machine), stop);
       }
     });
   });
@@ -54,6 +51,17 @@ namespace {
 
 class CpuQueue final : public Queue {
   void launch(const Plan &plan) override {
+    alignas(kRegisterBytes) static std::array<char, kRegisterBytes> zeros;
+    if (plan.count > 0 && !plan.windows.empty())
+      forEachBox(plan, zeros.data(), [&](const Plan &box) { launch(box); });
+    else if (plan.count > 0 && plan.hasIota() &&
+             plan.header.sweep == Sweep::None)
+      schedule(makeIotasDense(plan));
+    else
+      schedule(plan);
+  }
+
+  static void schedule(const Plan &plan) {
     Schedule schedule = chooseSchedule(plan, Machine::getThisMachine());
     explain(
         [&](std::ostream &stream) { printSchedule(stream, plan, schedule); });
@@ -61,7 +69,7 @@ class CpuQueue final : public Queue {
       return run(plan, *call, StopFlag());
     runInterruptiblyIf(
         plan.count > 0 && shouldBeInterruptible(std::span(&plan, 1)),
-        [&](const StopFlag &stop) { runSchedule(plan, schedule, stop); });
+        [&](const StopFlag &stop) { run(plan, schedule, stop); });
   }
 
   bool defer(const Plan &plan) override {

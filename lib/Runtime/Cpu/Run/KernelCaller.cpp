@@ -1,6 +1,7 @@
 //===- KernelCaller.cpp - Calling a kernel over planes of rows ------------===//
 
 #include "KernelCaller.h"
+#include "RowEnds.h"
 #include "Run.h"
 #include "Runtime/Cpu/Schedule/Tuning.h"
 #include "Runtime/Support/ThreadScratch.h"
@@ -20,8 +21,10 @@ void KernelCaller::forEachReduced(const Visitor &visit) {
 }
 
 KernelCaller::KernelCaller(const Plan &plan, bool isNonTemporal,
+                           std::optional<size_t> leadingInput,
                            std::span<const char> scratch)
-    : plan(plan), isNonTemporal(isNonTemporal), scratch(scratch) {
+    : plan(plan), isNonTemporal(isNonTemporal), leadingInput(leadingInput),
+      scratch(scratch) {
   size_t reduced = plan.header.reductions;
   std::span all =
       getThreadScratch<StridedPointer>(plan.operands.size() + reduced);
@@ -44,38 +47,106 @@ void KernelCaller::clearInitialValues() {
   std::ranges::fill(initialValues, StridedPointer{});
 }
 
-void KernelCaller::call(int64_t layers, int64_t rows, int64_t length) {
-  int64_t lanes = plan.header.lanes;
-  int64_t nonTemporal = 0;
-  bool endsAligned = true;
-  for (int output = 0; isNonTemporal && output < plan.header.outputs;
-       ++output) {
-    const StridedPointer &pointer = pointers[plan.header.inputs + output];
-    const Operand &operand = plan.outputs()[output];
-    auto address = reinterpret_cast<uintptr_t>(pointer.data);
-    bool isScratch =
-        address - reinterpret_cast<uintptr_t>(scratch.data()) < scratch.size();
-    uintptr_t alignment =
-        std::min<int64_t>(lanes * operand.bytes, kCacheLineBytes);
-    if (!plan.accumulates(operand) && !isScratch &&
-        (address | pointer.rowStride | pointer.layerStride) % alignment == 0) {
-      nonTemporal |= int64_t(1) << output;
-      endsAligned &= length * operand.bytes % alignment == 0;
-    }
-  }
-  if (endsAligned)
-    return callKernel(plan, pointers.data(), layers, rows, length, nonTemporal);
-  // The last vector is not aligned, so it needs a call of its own. In a
-  // reduction that call would count the overlapping terms again.
-  if (length < lanes || plan.accumulates())
-    return callKernel(plan, pointers.data(), layers, rows, length);
+/// The bytes that the non-temporal vectors of an output must be aligned to.
+uintptr_t KernelCaller::getAlignment(int output) const {
+  return std::min<int64_t>(plan.header.lanes * plan.outputs()[output].bytes,
+                           kCacheLineBytes);
+}
 
-  callKernel(plan, pointers.data(), layers, rows, length / lanes * lanes,
-             nonTemporal);
-  int64_t rest = std::max<int64_t>(length % lanes, plan.header.tailLanes);
-  advance(&StridedPointer::stride, length - rest);
-  callKernel(plan, pointers.data(), layers, rows, rest);
-  advance(&StridedPointer::stride, rest - length);
+/// Whether each row of an output starts as far past an aligned address as the
+/// same row of `model`. An empty `model` stands for aligned rows.
+bool KernelCaller::isAlignedLike(int output,
+                                 const StridedPointer &model) const {
+  const StridedPointer &own = pointers[plan.header.inputs + output];
+  return ((own.data - model.data) | (own.rowStride - model.rowStride) |
+          (own.layerStride - model.layerStride)) %
+             getAlignment(output) ==
+         0;
+}
+
+int64_t KernelCaller::findNonTemporalOutputs(int64_t length,
+                                             bool isSkewed) const {
+  const StridedPointer &first = pointers[plan.header.inputs];
+  int64_t bytes = plan.outputs().front().bytes;
+  auto address = [](const void *data) {
+    return reinterpret_cast<uintptr_t>(data);
+  };
+  if (length < plan.header.lanes)
+    return 0;
+  // A shuffle table is made for vectors that start with the row.
+  if (isSkewed &&
+      (length * bytes < tuning::kMinSkewedRowBytes ||
+       length < 2 * plan.header.lanes ||
+       (address(first.data) | first.rowStride | first.layerStride) % bytes !=
+           0 ||
+       std::ranges::any_of(pointers, &StridedPointer::shuffleTable)))
+    return 0;
+  int64_t bits = 0;
+  for (int output = 0; output < plan.header.outputs; ++output) {
+    const Operand &operand = plan.outputs()[output];
+    bool isScratch = address(pointers[plan.header.inputs + output].data) -
+                         address(scratch.data()) <
+                     scratch.size();
+    bool isAligned =
+        isSkewed ? operand.bytes == bytes && isAlignedLike(output, first)
+                 : isAlignedLike(output, {});
+    // A kernel that reduces stores the end of a row as it does the rest.
+    bool endsAligned = initialValues.empty() ||
+                       length * operand.bytes % getAlignment(output) == 0;
+    if (!plan.accumulates(operand) && !isScratch && isAligned && endsAligned)
+      bits |= int64_t(1) << output;
+  }
+  return bits;
+}
+
+void KernelCaller::call(int64_t layers, int64_t rows, int64_t length) {
+  if (!isNonTemporal)
+    return callKernel(plan, pointers.data(), layers, rows, length);
+  bool isSkewed = initialValues.empty() && !isAlignedLike(0, {});
+  int64_t nonTemporal = findNonTemporalOutputs(length, isSkewed);
+  // The kernel always prefetches. Without a leading input, it is given an
+  // address that is already cached.
+  StridedPointer ahead{reinterpret_cast<char *>(pointers.data()), 0, 0};
+  if (leadingInput) {
+    ahead = pointers[*leadingInput];
+    ahead.data += tuning::kPrefetchedBytes;
+  }
+  callKernel(plan, pointers.data(), layers, rows, length, nonTemporal, &ahead);
+  if (nonTemporal == 0 || !initialValues.empty() ||
+      (!isSkewed && length % plan.header.lanes == 0))
+    return;
+  for (int64_t layer = 0; layer < layers; ++layer) {
+    runRowEnds(rows, length, nonTemporal, isSkewed);
+    advance(&StridedPointer::layerStride, 1);
+  }
+  advance(&StridedPointer::layerStride, -layers);
+}
+
+/// Runs what the kernel has left out. It goes through scratch memory, since an
+/// overlapping vector would fetch lines that have just bypassed the caches.
+void KernelCaller::runRowEnds(int64_t rows, int64_t length, int64_t nonTemporal,
+                              bool isSkewed) {
+  int64_t lanes = plan.header.lanes;
+  std::span outputs = pointers.last(plan.header.outputs);
+  std::span ends = getThreadScratch<RowEnds>(rows * outputs.size());
+  std::vector<StridedPointer> own(outputs.begin(), outputs.end());
+  auto runVector = [&](int64_t first, bool isHead) {
+    advance(&StridedPointer::stride, first);
+    for (size_t output = 0; output < outputs.size(); ++output)
+      if (nonTemporal >> output & 1)
+        outputs[output] =
+            ends[output * rows].getPointer(isHead, lanes, own[output].stride);
+    callKernel(plan, pointers.data(), 1, rows, lanes);
+    advance(&StridedPointer::stride, -first);
+    std::ranges::copy(own, outputs.begin());
+  };
+  if (isSkewed)
+    runVector(0, /*isHead=*/true);
+  runVector(length - lanes, /*isHead=*/false);
+  for (size_t output = 0; output < outputs.size(); ++output)
+    if (nonTemporal >> output & 1)
+      storeRowEnds(ends.subspan(output * rows, rows), own[output], length,
+                   lanes);
 }
 
 void KernelCaller::run(int64_t planes, int64_t rows, int64_t length) {
@@ -107,20 +178,20 @@ void KernelCaller::runRowsAsLayers(int64_t planes, int64_t rows,
 }
 
 void KernelCaller::runRowsInFewLayers(int64_t rows, int64_t length) {
-  // The first group takes the rows that are left over, too.
-  int64_t groups = std::max<int64_t>(rows / kLayers - 1, 0);
-  int64_t first = rows - groups * kLayers;
+  // The first call takes the rows that are left over, too.
+  int64_t layerRows = std::max<int64_t>(rows / kLayers - 1, 0);
+  int64_t first = rows - layerRows * kLayers;
   runRowsAsLayers(1, first, length);
-  if (groups == 0)
+  if (layerRows == 0)
     return;
   advance(&StridedPointer::layerStride, first);
   // Each layer is a run of consecutive rows, since memory is best read in
   // order.
   for (StridedPointer &pointer : pointers) {
     pointer.rowStride = pointer.layerStride;
-    pointer.layerStride *= groups;
+    pointer.layerStride *= layerRows;
   }
   forEachReduced([](const Operand &, StridedPointer &pointer,
                     StridedPointer &initialValue) { initialValue = pointer; });
-  call(kLayers, groups, length);
+  call(kLayers, layerRows, length);
 }

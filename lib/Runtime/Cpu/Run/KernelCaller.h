@@ -6,16 +6,20 @@
 #include "Runtime/Plan/Plan.h"
 #include "cwise/Abi/CpuKernel.h"
 
+#include <optional>
+
 namespace cwrt {
 
 /// Keeps to the rules of `CpuFunction` on initial values, layers and alignment,
 /// so that its user only has to set `pointers`. In `pointers`, `layerStride` is
-/// the step from one plane to the next. Reduced outputs are overwritten, not
+/// the stride from one plane to the next. Reduced outputs are overwritten, not
 /// added to.
 class KernelCaller {
 public:
-  /// If `isNonTemporal`, aligned stores outside `scratch` bypass the caches.
+  /// If `isNonTemporal`, stores outside `scratch` bypass the caches where they
+  /// can be aligned, and `leadingInput` is prefetched.
   KernelCaller(const Plan &plan, bool isNonTemporal,
+               std::optional<size_t> leadingInput,
                std::span<const char> scratch);
   KernelCaller(const KernelCaller &) = delete;
   KernelCaller &operator=(const KernelCaller &) = delete;
@@ -39,10 +43,18 @@ private:
   template <typename Visitor>
   void forEachReduced(const Visitor &visit);
   void clearInitialValues();
+  uintptr_t getAlignment(int output) const;
+  bool isAlignedLike(int output, const StridedPointer &model) const;
+  /// The kernel's `nonTemporal`. `isSkewed` says that some row of the first
+  /// output does not start aligned.
+  int64_t findNonTemporalOutputs(int64_t length, bool isSkewed) const;
   void call(int64_t layers, int64_t rows, int64_t length);
+  void runRowEnds(int64_t rows, int64_t length, int64_t nonTemporal,
+                  bool isSkewed);
 
   const Plan &plan;
   bool isNonTemporal;
+  std::optional<size_t> leadingInput;
   std::span<const char> scratch;
   /// One for each reduced output. They follow `pointers` in memory.
   std::span<StridedPointer> initialValues;

@@ -14,13 +14,20 @@ namespace cwrt {
 void run(const Plan &plan, NoPoints, const StopFlag &stop);
 void run(const Plan &plan, DirectCall call, const StopFlag &stop);
 void run(const Plan &plan, const TiledLaunch &launch, const StopFlag &stop);
+void run(const Plan &plan, const SweptLaunch &launch, const StopFlag &stop);
+inline void run(const Plan &plan, const Schedule &schedule,
+                const StopFlag &stop) {
+  std::visit([&](const auto &kind) { run(plan, kind, stop); }, schedule);
+}
 
 /// See `CpuFunction`.
 inline void callKernel(const Plan &plan, const StridedPointer *pointers,
                        int64_t layers, int64_t rows, int64_t length,
-                       int64_t nonTemporal = 0) {
+                       int64_t nonTemporal = 0,
+                       const StridedPointer *ahead = nullptr) {
   reinterpret_cast<CpuFunction>(const_cast<void *>(plan.kernel->entry))(
-      pointers, plan.uniforms, layers, rows, length, nonTemporal);
+      pointers, plan.uniforms, ahead ? ahead : pointers, layers, rows, length,
+      nonTemporal);
 }
 
 } // namespace cwrt

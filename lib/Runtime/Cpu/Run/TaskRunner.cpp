@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Iotas.h"
 #include "Run.h"
 #include "Runtime/Support/HostMemory.h"
 #include "Runtime/Support/Threads.h"
@@ -160,7 +161,7 @@ private:
 
   void runTask(int64_t index) const {
     Task task = getTask(index);
-    TileRunner runner(plan, launch.tiling, launch.isNonTemporal(index));
+    TileRunner runner(plan, launch, index);
     for (TileRunner::Cursor &cursor : runner.cursors)
       cursor.origin = locate(cursor.view, task.starts);
     auto getCursor = [&](const Reduction &reduction) -> TileRunner::Cursor & {
@@ -186,6 +187,10 @@ private:
     const Tiling &tiling = launch.tiling;
     PerAxis position;
     PerAxis tile;
+    std::vector<IotaTile> iotas;
+    for (size_t input = 0; input < plan.inputs().size(); ++input)
+      if (plan.operands[input].isIota)
+        iotas.emplace_back(plan, input);
     std::fill_n(position.begin(), plan.rank, 0);
     for (int carry = 0; carry < plan.rank && !stop;) {
       for (int axis = 0; axis < tiling.rank; ++axis)
@@ -194,6 +199,8 @@ private:
       for (TileRunner::Cursor &cursor : runner.cursors)
         cursor.view.data =
             locate({cursor.origin, cursor.view.strides}, position);
+      for (IotaTile &iota : iotas)
+        iota.fill(runner, Box(tile.data(), tiling.rank));
       runner.run(Box(tile.data(), tiling.rank));
 
       for (carry = 0; carry < plan.rank; position[carry++] = 0) {

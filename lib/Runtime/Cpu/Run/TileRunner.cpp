@@ -36,12 +36,13 @@ static std::span<char> getScratch(const Plan &plan, const Tiling &tiling) {
   return {reinterpret_cast<char *>(lines.data()), bytes};
 }
 
-TileRunner::TileRunner(const Plan &plan, const Tiling &tiling,
-                       bool isNonTemporal)
+TileRunner::TileRunner(const Plan &plan, const TiledLaunch &launch,
+                       int64_t task)
     : cursors(getThreadScratch<Cursor>(plan.operands.size())), plan(plan),
-      tiling(tiling), destination(tiling.getDestination()),
+      tiling(launch.tiling), destination(tiling.getDestination()),
       isInPlace(plan.isInPlace()), scratch(getScratch(plan, tiling)),
-      caller(plan, isNonTemporal, scratch), pointers(caller.pointers) {
+      caller(plan, launch.isNonTemporal(task), launch.leadingInput, scratch),
+      pointers(caller.pointers) {
   char *next = scratch.data();
   for (size_t index = 0; index < cursors.size(); ++index) {
     const Operand &operand = plan.operands[index];
@@ -94,8 +95,12 @@ void TileRunner::runOneRow(int64_t length) {
       continue;
     tails[index] = pointer.data + (length - tail) * cursor.bytes;
     pointer.data = cursor.getPad();
-    if (index < size_t(plan.header.inputs))
-      std::memcpy(pointer.data, tails[index], tail * cursor.bytes);
+    if (index >= size_t(plan.header.inputs))
+      continue;
+    // The spare lanes repeat a real point, so that no check fails on them.
+    if (plan.header.checks > 0)
+      fill(pointer.data, tailLanes, tails[index], cursor.bytes);
+    std::memcpy(pointer.data, tails[index], tail * cursor.bytes);
   }
   caller.run(1, 1, tailLanes);
   for (size_t index = plan.header.inputs; index < cursors.size(); ++index)
@@ -106,7 +111,7 @@ void TileRunner::runOneRow(int64_t length) {
 void TileRunner::run(Flat, Box tile) {
   auto isDense = [&](const Cursor &cursor) {
     return !cursor.reducer &&
-           hasConstantStep(tile, cursor.view.strides, cursor.bytes);
+           hasConstantStride(tile, cursor.view.strides, cursor.bytes);
   };
   for (size_t index = 0; index < cursors.size(); ++index) {
     Cursor &cursor = cursors[index];
@@ -115,7 +120,7 @@ void TileRunner::run(Flat, Box tile) {
       pointer = {cursor.view.data, cursor.bytes, 0};
     else if (index >= size_t(plan.header.inputs))
       pointer = {cursor.scratch, cursor.bytes, 0};
-    else if (hasConstantStep(tile, cursor.view.strides, 0))
+    else if (hasConstantStride(tile, cursor.view.strides, 0))
       pointer = {cursor.view.data, 0, 0};
     else
       pointer = {copyToScratch(cursor, tile), cursor.bytes, 0};
@@ -143,15 +148,15 @@ void TileRunner::run(const Periods &periods, Box tile) {
   int axis = period.getAxis();
   PerAxis resized;
   std::ranges::copy(tile, resized.begin());
-  auto withSteps = [&](int64_t steps) {
-    resized[axis] = steps;
+  auto withSlabs = [&](int64_t slabs) {
+    resized[axis] = slabs;
     return Box(resized.data(), tile.size());
   };
-  int64_t leftOver = tile[axis] % period.getSteps();
-  int64_t steps = tile[axis] - leftOver;
-  if (steps == 0)
+  int64_t leftOver = tile[axis] % period.getSlabs();
+  int64_t slabs = tile[axis] - leftOver;
+  if (slabs == 0)
     return run(Flat{}, tile);
-  int64_t stepPoints = period.getStepPoints();
+  int64_t slabPoints = period.getSlabPoints();
   int64_t length = period.getKernelRowLength();
 
   for (size_t index = 0; index < cursors.size(); ++index) {
@@ -160,22 +165,22 @@ void TileRunner::run(const Periods &periods, Box tile) {
     if (cursor.reducer) {
       pointers[index] = {cursor.scratch, cursor.bytes, 0};
     } else if (stride == 0) {
-      Box copies = withSteps(period.countRepeatedSteps(tiling.extents[axis]));
+      Box copies = withSlabs(period.countRepeatedSlabs(tiling.extents[axis]));
       pointers[index] = {copyToScratch(cursor, copies), cursor.bytes,
-                         length % stepPoints * cursor.bytes};
+                         length % slabPoints * cursor.bytes};
     } else {
       pointers[index] = {cursor.view.data, cursor.bytes,
-                         length * stride / stepPoints, 0,
+                         length * stride / slabPoints, 0,
                          period.getShuffleTable(index)};
     }
   }
 
-  int64_t rows = steps * stepPoints / length;
+  int64_t rows = slabs * slabPoints / length;
   if (periods.joinsLayers)
     caller.runRowsInFewLayers(rows, length);
   else
     caller.run(1, rows, length);
-  if (int64_t last = steps * stepPoints % length) {
+  if (int64_t last = slabs * slabPoints % length) {
     caller.advance(&StridedPointer::rowStride, rows);
     caller.run(1, 1, last);
   }
@@ -183,10 +188,10 @@ void TileRunner::run(const Periods &periods, Box tile) {
   for (Cursor &cursor : cursors) {
     if (cursor.reducer)
       accumulateScratch(cursor, period.getBox(), cursor.view);
-    cursor.view.data += steps * cursor.view.strides[axis];
+    cursor.view.data += slabs * cursor.view.strides[axis];
   }
   if (leftOver != 0)
-    run(Flat{}, withSteps(leftOver));
+    run(Flat{}, withSlabs(leftOver));
 }
 
 //===----------------------------------------------------------------------===//
@@ -212,7 +217,7 @@ public:
     int64_t pitch = (ceilDiv(tile[0] * cursor.bytes, kCacheLineBytes) | 1) *
                     kCacheLineBytes;
     // Planes come before rows, which is their order in memory once
-    // `LanePerGroup` has swapped the axes.
+    // `LanePerResult` has swapped the axes.
     box = {tile[0], planes, rows};
     ownStrides = {own.stride, own.layerStride, own.rowStride};
     strides = {cursor.bytes, pitch, planes * pitch};
@@ -298,11 +303,11 @@ void TileRunner::runRowEnds(Box tile, int64_t length) {
 }
 
 template <typename Body>
-void TileRunner::coverRows(Box tile, int64_t lanes, bool mayOverlap,
-                           const Body &runBody) {
+void TileRunner::coverRows(Box tile, const Body &runBody) {
+  int64_t lanes = plan.header.tailLanes;
   RowBox body{1, 1, 1};
   std::ranges::copy(tile, body.begin());
-  if (!mayOverlap || tile[0] < lanes)
+  if (isInPlace || tile[0] < lanes)
     body[0] = tile[0] / lanes * lanes;
   if (body[0] > 0)
     runBody(body);
@@ -311,7 +316,7 @@ void TileRunner::coverRows(Box tile, int64_t lanes, bool mayOverlap,
 }
 
 void TileRunner::runRows(Box tile, bool joinsLayers) {
-  coverRows(tile, plan.header.tailLanes, !isInPlace, [&](RowBox body) {
+  coverRows(tile, [&](RowBox body) {
     auto [length, rows, planes] = body;
     beginRows(body);
     // The tiling's rank decides, and not this tile's planes, so that all tiles
@@ -330,27 +335,7 @@ void TileRunner::runRows(Box tile, bool joinsLayers) {
 // The traversals of rows
 //===----------------------------------------------------------------------===//
 
-void TileRunner::run(Rows rows, Box tile) {
-  if (!rows.peelsRows)
-    return runRows(tile, /*joinsLayers=*/false);
-  // Such a tile is a part of one row.
-  const Cursor &output = cursors[plan.header.inputs];
-  int64_t head = std::min<int64_t>(
-      tile[0], -reinterpret_cast<uintptr_t>(output.view.data) %
-                   kCacheLineBytes / output.bytes);
-  // The tail has ordinary stores. While one of them waits for its cache line,
-  // later non-temporal stores queue behind it.
-  __builtin_prefetch(output.view.data + (tile[0] - 1) * output.bytes);
-  runRowEnds(tile, head);
-  advanceAlongRows(head);
-  // An overlapping vector would fetch lines that have just bypassed the caches.
-  RowBox rest{tile[0] - head, 1, 1};
-  coverRows(Box(rest.data(), tile.size()), plan.header.lanes,
-            /*mayOverlap=*/false, [&](RowBox body) {
-              beginRows(body);
-              caller.run(1, 1, body[0]);
-            });
-}
+void TileRunner::run(Rows, Box tile) { runRows(tile, /*joinsLayers=*/false); }
 
 void TileRunner::run(TransposedRows, Box tile) {
   runRows(tile, /*joinsLayers=*/false);
@@ -360,8 +345,8 @@ void TileRunner::run(ReduceAcrossRows across, Box tile) {
   runRows(tile, across.joinsLayers);
 }
 
-void TileRunner::run(LanePerGroup groups, Box tile) {
-  runRows(tile, groups.joinsLayers);
+void TileRunner::run(LanePerResult results, Box tile) {
+  runRows(tile, results.joinsLayers);
 }
 
 /// Reduces each piece of each row to a partial result of its own, by handing
@@ -388,7 +373,7 @@ void TileRunner::run(ReduceAlongRows along, Box tile) {
   int64_t tailLanes = plan.header.tailLanes;
   if (along.pieceLength == 0 || tile[0] < along.pieceLength + tailLanes)
     return runRows(tile, /*joinsLayers=*/false);
-  coverRows(tile, tailLanes, !isInPlace, [&](RowBox body) {
+  coverRows(tile, [&](RowBox body) {
     int64_t pieces = (body[0] - tailLanes) / along.pieceLength + 1;
     runPieces(body, pieces, along.pieceLength);
     endRows(body, pieces);

@@ -35,7 +35,7 @@ public:
     char *origin = nullptr;
   };
 
-  TileRunner(const Plan &plan, const Tiling &tiling, bool isNonTemporal);
+  TileRunner(const Plan &plan, const TiledLaunch &launch, int64_t task);
 
   /// Runs the tile of these extents that starts at the cursors.
   void run(Box tile);
@@ -48,18 +48,18 @@ private:
 
   // One for each traversal.
   void run(traversal::Flat, Box tile);
-  void run(traversal::Rows rows, Box tile);
+  void run(traversal::Rows, Box tile);
   void run(traversal::TransposedRows, Box tile);
   void run(traversal::ReduceAlongRows along, Box tile);
   void run(traversal::ReduceAcrossRows across, Box tile);
-  void run(traversal::LanePerGroup groups, Box tile);
+  void run(traversal::LanePerResult results, Box tile);
   void run(const traversal::Periods &periods, Box tile);
 
   /// Hands the kernel as much of each row as it can take, in `runBody`, and
-  /// runs the rest as a flat tile. Unless `mayOverlap`, the kernel's part is a
-  /// multiple of `lanes` long.
+  /// runs the rest as a flat tile. In place, the kernel's part is whole
+  /// vectors, since none may overlap.
   template <typename Body>
-  void coverRows(Box tile, int64_t lanes, bool mayOverlap, const Body &runBody);
+  void coverRows(Box tile, const Body &runBody);
   /// Runs the tile's rows in the usual way, where `joinsLayers` is that of the
   /// traversal.
   void runRows(Box tile, bool joinsLayers);

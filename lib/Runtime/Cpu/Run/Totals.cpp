@@ -9,7 +9,7 @@
 using namespace cwrt;
 
 /// More partial results than this are not combined one after another, since
-/// each step rounds.
+/// each combination rounds.
 static constexpr int64_t kMaxSequential = 16;
 
 namespace {
@@ -24,7 +24,7 @@ struct AxisReducer {
   }
 
   /// In a box of `outer` x `count` x `inner`, combines the far half of the
-  /// middle axis into the near half until at most `most` steps are left.
+  /// middle axis into the near half until at most `most` slabs are left.
   /// Returns their number.
   int64_t halve(int64_t outer, int64_t count, int64_t inner,
                 int64_t most) const {
@@ -40,8 +40,8 @@ struct AxisReducer {
   /// Turns `outer` x `count` x `inner` into `outer` x `inner`.
   void reduceMiddle(int64_t outer, int64_t count, int64_t inner) const {
     int64_t left = halve(outer, count, inner, kMaxSequential);
-    for (int64_t step = 1; step < left; ++step)
-      combine(0, step * inner, inner, outer, count * inner);
+    for (int64_t slab = 1; slab < left; ++slab)
+      combine(0, slab * inner, inner, outer, count * inner);
     for (int64_t row = 1; row < outer; ++row)
       std::memmove(data + row * inner * bytes,
                    data + row * count * inner * bytes, inner * bytes);
@@ -65,7 +65,7 @@ struct AxisReducer {
   }
 
   /// Moves `data` to a transposed copy of the first `columns` of each row, in
-  /// which every step of the reduction works on long runs.
+  /// which every combination works on long runs.
   void transpose(int64_t rows, int64_t pitch, int64_t columns) {
     if (rows == 1)
       return;
@@ -103,7 +103,7 @@ void cwrt::accumulateBox(const Reducer &reducer, int64_t elementBytes, Box box,
   }
 
   box = Box(kept.data(), box.size());
-  if (hasConstantStep(box, totals.strides, reducer.header->totalBytes))
+  if (hasConstantStride(box, totals.strides, reducer.header->totalBytes))
     return reducer.accumulate(totals.data, axes.data, outer, 1, 0, 0);
   // Totals are dense along the first axis that they keep.
   for (; totals.strides[0] == 0; ++totals.strides)
@@ -124,7 +124,7 @@ void cwrt::resetTotals(const Reducer &reducer, char *totals, int64_t count) {
 void cwrt::finishTotals(const Reducer &reducer, int64_t elementBytes, Box box,
                         char *totals, StridedMemory output) {
   int64_t count = countElements(box);
-  bool isDense = hasConstantStep(box, output.strides, elementBytes);
+  bool isDense = hasConstantStride(box, output.strides, elementBytes);
   if (reducer.finish)
     reducer.finish(isDense ? output.data : totals, totals, count, 1, 0, 0);
   else if (isDense)

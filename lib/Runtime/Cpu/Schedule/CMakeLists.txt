@@ -3,6 +3,7 @@ cwise_runtime_part(CwiseRuntimeCpuSchedule
   InnerLayout.cpp
   Period.cpp
   Print.cpp
+  Sweeps.cpp
   Tasks.cpp
   Tiling.cpp
   SHORT_LOOPS Schedule.cpp

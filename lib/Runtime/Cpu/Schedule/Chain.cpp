@@ -1,6 +1,6 @@
 //===- Chain.cpp - Launches that run together, band by band ---------------===//
 //
-// A step is one index of a plan's outermost axis.
+// A slab is one index of a plan's outermost axis.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,12 +12,12 @@
 using namespace cwrt;
 using namespace cwrt::tuning;
 
-static int64_t countSteps(const Plan &plan) {
+static int64_t countSlabs(const Plan &plan) {
   return plan.extents[plan.rank - 1];
 }
 
-/// The bytes that each step adds to what a launch touches.
-static double countStepBytes(const Plan &plan) {
+/// The bytes that each slab adds to what a launch touches.
+static double countSlabBytes(const Plan &plan) {
   double total = 0;
   for (const Operand &operand : plan.operands)
     if (operand.strides[plan.rank - 1] != 0)
@@ -25,10 +25,12 @@ static double countStepBytes(const Plan &plan) {
   return total;
 }
 
-/// Whether one step fits a band, and no output is reduced along the outermost
+/// Whether one slab fits a band, and no output is reduced along the outermost
 /// axis.
 static bool canRunInBands(const Plan &plan) {
-  return plan.count > 0 && countStepBytes(plan) <= kBandBytes &&
+  return plan.count > 0 && plan.windows.empty() &&
+         plan.header.sweep == Sweep::None && !plan.hasIota() &&
+         countSlabBytes(plan) <= kBandBytes &&
          std::ranges::all_of(plan.outputs(), [&](const Operand &output) {
            return output.strides[plan.rank - 1] != 0;
          });
@@ -36,8 +38,8 @@ static bool canRunInBands(const Plan &plan) {
 
 bool cwrt::shouldStartChain(const Plan &plan) {
   return plan.rank > 1 && plan.count > kBandBytes &&
-         plan.count / countSteps(plan) >= kMinStepPoints &&
-         countStepBytes(plan) * double(countSteps(plan)) >=
+         plan.count / countSlabs(plan) >= kMinSlabPoints &&
+         countSlabBytes(plan) * double(countSlabs(plan)) >=
              kMinBands * kBandBytes &&
          plan.accumulates() && canRunInBands(plan);
 }
@@ -58,25 +60,25 @@ struct Range {
 };
 } // namespace
 
-/// Whether no step of one operand shares memory with a different step of the
+/// Whether no slab of one operand shares memory with a different slab of the
 /// other.
-static bool overlapOnlyWithinSteps(const Plan &lhs, const Operand &x,
+static bool overlapOnlyWithinSlabs(const Plan &lhs, const Operand &x,
                                    const Plan &rhs, const Operand &y) {
   Range allOfX(lhs, x, lhs.rank), allOfY(rhs, y, rhs.rank);
   if (allOfX.high <= allOfY.low || allOfY.high <= allOfX.low)
     return true;
-  Range stepOfX(lhs, x, lhs.rank - 1), stepOfY(rhs, y, rhs.rank - 1);
+  Range slabOfX(lhs, x, lhs.rank - 1), slabOfY(rhs, y, rhs.rank - 1);
   int64_t stride = x.strides[lhs.rank - 1];
   return stride == y.strides[rhs.rank - 1] &&
-         std::max(stepOfX.high, stepOfY.high) -
-                 std::min(stepOfX.low, stepOfY.low) <=
+         std::max(slabOfX.high, slabOfY.high) -
+                 std::min(slabOfX.low, slabOfY.low) <=
              std::abs(stride);
 }
 
-static bool writesOnlyWithinSteps(const Plan &writer, const Plan &other) {
+static bool writesOnlyWithinSlabs(const Plan &writer, const Plan &other) {
   for (const Operand &output : writer.outputs())
     for (const Operand &operand : other.operands)
-      if (!overlapOnlyWithinSteps(writer, output, other, operand))
+      if (!overlapOnlyWithinSlabs(writer, output, other, operand))
         return false;
   return true;
 }
@@ -86,24 +88,24 @@ bool cwrt::canJoinChain(std::span<const OwningPlan> chain, const Plan &plan) {
          std::ranges::all_of(
              chain,
              [&](const Plan &earlier) {
-               return countSteps(earlier) == countSteps(plan) &&
-                      writesOnlyWithinSteps(earlier, plan) &&
-                      writesOnlyWithinSteps(plan, earlier);
+               return countSlabs(earlier) == countSlabs(plan) &&
+                      writesOnlyWithinSlabs(earlier, plan) &&
+                      writesOnlyWithinSlabs(plan, earlier);
              });
 }
 
 Bands::Bands(std::span<const OwningPlan> chain) {
-  double stepBytes = 0;
+  double slabBytes = 0;
   for (const Plan &plan : chain)
-    stepBytes = std::max(stepBytes, countStepBytes(plan));
-  steps = int64_t(kBandBytes / stepBytes);
-  // The last band takes the leftover steps. As a short band of their own, they
+    slabBytes = std::max(slabBytes, countSlabBytes(plan));
+  slabs = int64_t(kBandBytes / slabBytes);
+  // The last band takes the leftover slabs. As a short band of their own, they
   // would get another schedule, and be summed in another order.
-  count = std::max<int64_t>(countSteps(chain.front()) / steps, 1);
+  count = std::max<int64_t>(countSlabs(chain.front()) / slabs, 1);
 }
 
 Plan Bands::slice(const Plan &plan, int64_t band) const {
-  int64_t first = band * steps;
-  return plan.sliceOutermost(first, band == count - 1 ? countSteps(plan) - first
-                                                      : steps);
+  int64_t first = band * slabs;
+  return plan.sliceOutermost(first, band == count - 1 ? countSlabs(plan) - first
+                                                      : slabs);
 }

@@ -30,8 +30,8 @@ struct Bands {
   Plan slice(const Plan &plan, int64_t band) const;
 
   int64_t count;
-  /// The steps of the outermost axis in a band. The last also takes the rest.
-  int64_t steps;
+  /// The slabs of the outermost axis in a band. The last also takes the rest.
+  int64_t slabs;
 };
 
 } // namespace cwrt

@@ -47,7 +47,7 @@ bool hasSmallPlanes(const Plan &plan);
 bool hasDenseOutputs(const Plan &plan);
 /// Whether each output that accumulates is reduced along `axis` and no other.
 bool reducesOnly(const Plan &plan, int axis);
-/// Whether the steps of `axis` can be the layers of a kernel that reduces.
+/// Whether the slabs of `axis` can be the layers of a kernel that reduces.
 bool canJoinAsLayers(const Plan &plan, int axis);
 
 } // namespace cwrt

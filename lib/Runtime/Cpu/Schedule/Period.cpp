@@ -65,16 +65,16 @@ static std::vector<char> makeShuffleTable(Box box, const Operand &operand) {
 Period::Period(const Plan &plan, int axis) : axis(axis) {
   std::copy_n(plan.extents.begin(), axis, extents.begin());
   int64_t lanes = plan.header.lanes;
-  int64_t stepPoints = getStepPoints();
-  int64_t steps = ceilDiv(kMinPeriodVectors * lanes, stepPoints);
-  int64_t shortRow = roundUp(steps * stepPoints, lanes);
+  int64_t slabPoints = getSlabPoints();
+  int64_t slabs = ceilDiv(kMinPeriodVectors * lanes, slabPoints);
+  int64_t shortRow = roundUp(slabs * slabPoints, lanes);
   // A shuffled operand must span a window.
   for (const Operand &input : plan.inputs())
     if (int64_t stride = std::abs(input.strides[axis]); stride != 0)
-      steps = std::max(steps, ceilDiv(input.window.bytes, stride));
-  extents[axis] = roundUp(steps, lanes / std::gcd(stepPoints, lanes));
+      slabs = std::max(slabs, ceilDiv(input.window.bytes, stride));
+  extents[axis] = roundUp(slabs, lanes / std::gcd(slabPoints, lanes));
 
-  kernelRowLength = stepPoints * getSteps();
+  kernelRowLength = slabPoints * getSlabs();
   int64_t bytes = kernelRowLength * plan.getWidestBytes();
   if (bytes > kMaxRepeatedBytes && bytes <= kMaxPeriodBytes &&
       onlyRepeatsInputs(plan))
@@ -85,22 +85,22 @@ bool Period::onlyRepeatsInputs(const Plan &plan) const {
   return std::ranges::all_of(plan.operands, [&](const Operand &operand) {
     return !plan.accumulates(operand) &&
            (operand.strides[axis] == 0 ||
-            hasConstantStep(plan.getBox(axis + 1), operand.strides.data(),
-                            operand.bytes));
+            hasConstantStride(plan.getBox(axis + 1), operand.strides.data(),
+                              operand.bytes));
   });
 }
 
-int64_t Period::countRepeatedSteps(int64_t steps) const {
-  int64_t stepPoints = getStepPoints();
-  int64_t rows = steps * stepPoints / kernelRowLength;
-  // Each row starts `kernelRowLength % stepPoints` further in.
-  return ceilDiv(rows * (kernelRowLength % stepPoints) + kernelRowLength,
-                 stepPoints);
+int64_t Period::countRepeatedSlabs(int64_t slabs) const {
+  int64_t slabPoints = getSlabPoints();
+  int64_t rows = slabs * slabPoints / kernelRowLength;
+  // Each row starts `kernelRowLength % slabPoints` further in.
+  return ceilDiv(rows * (kernelRowLength % slabPoints) + kernelRowLength,
+                 slabPoints);
 }
 
 bool Period::fitOperands(const Plan &plan, int64_t minPeriods) {
   if (kernelRowLength * plan.getWidestBytes() > kMaxKernelRowBytes ||
-      plan.extents[axis] < minPeriods * getSteps())
+      plan.extents[axis] < minPeriods * getSlabs())
     return false;
   Box box = getBox();
   tables.resize(plan.operands.size());
@@ -116,7 +116,7 @@ bool Period::fitOperands(const Plan &plan, int64_t minPeriods) {
     if (operand.strides[axis] != 0 && plan.accumulates(operand))
       return false;
     if (operand.strides[axis] == 0 || !tables[first].empty() ||
-        hasConstantStep(box, operand.strides.data(), operand.bytes))
+        hasConstantStride(box, operand.strides.data(), operand.bytes))
       continue;
     if (operand.window.bytes == 0 ||
         std::abs(operand.strides[0]) > operand.bytes ||
@@ -130,9 +130,9 @@ bool Period::fitOperands(const Plan &plan, int64_t minPeriods) {
 }
 
 std::optional<Period> Period::find(const Plan &plan) {
-  int64_t stepPoints = plan.extents[0];
-  for (int axis = 1; axis < plan.rank && stepPoints <= kMaxKernelRowBytes;
-       stepPoints *= plan.extents[axis++]) {
+  int64_t slabPoints = plan.extents[0];
+  for (int axis = 1; axis < plan.rank && slabPoints <= kMaxKernelRowBytes;
+       slabPoints *= plan.extents[axis++]) {
     Period period(plan, axis);
     if (period.fitOperands(plan, kMinPeriods))
       return period;

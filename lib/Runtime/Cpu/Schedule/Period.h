@@ -16,29 +16,30 @@
 namespace cwrt {
 
 /// A box of points that fills whole vectors. It spans some inner axes in full,
-/// and several steps of the next axis. Each operand is one of:
+/// and several slabs of the next axis. Each operand is one of:
 ///  - dense over the box;
-///  - repeated: the same at every step, as an output that accumulates must be;
+///  - repeated: the same in every slab, as an output that accumulates must be;
 ///  - shuffled: an input that the kernel rearranges by a table.
 class Period {
 public:
-  /// Tries each axis from 1 outwards as the one that periods step along.
+  /// Tries each axis from 1 outwards as the one that periods follow each other
+  /// along.
   static std::optional<Period> find(const Plan &plan);
   /// Finds a period along axis 1 that needs no shuffles, and occurs so often
   /// that it beats walking the rows.
   static std::optional<Period> findRepeatedRow(const Plan &plan);
 
   Box getBox() const { return Box(extents.data(), axis + 1); }
-  /// The axis that periods step along.
+  /// The axis that periods follow each other along.
   int getAxis() const { return axis; }
-  int64_t getSteps() const { return extents[axis]; }
-  int64_t getStepPoints() const { return countElements(getBox().first(axis)); }
+  int64_t getSlabs() const { return extents[axis]; }
+  int64_t getSlabPoints() const { return countElements(getBox().first(axis)); }
   /// The length of the rows that the kernel is given. That is one period,
   /// unless a period would crowd the first-level cache. Then rows are shorter,
   /// and each starts a little further into the copies of a repeated operand.
   int64_t getKernelRowLength() const { return kernelRowLength; }
-  /// How many copies of a repeated operand the kernel reads in `steps` steps.
-  int64_t countRepeatedSteps(int64_t steps) const;
+  /// How many copies of a repeated operand the kernel reads in `slabs` slabs.
+  int64_t countRepeatedSlabs(int64_t slabs) const;
   /// Returns null for an operand that is not shuffled.
   const char *getShuffleTable(size_t operand) const {
     const std::vector<char> &table = tables[tableIndices[operand]];

@@ -46,13 +46,27 @@ struct Printer {
     if (launch.nonTemporalShare > 0)
       stream << ", " << std::lround(100 * launch.nonTemporalShare)
              << "% non-temporal";
+    if (launch.leadingInput)
+      stream << ", prefetching input " << *launch.leadingInput;
+    stream << "\n";
+  }
+
+  void operator()(const SweptLaunch &launch) {
+    stream << "  sweep: "
+           << (plan.header.sweep == Sweep::Scatter ? "in order"
+               : launch.isAlongLines               ? "along lines"
+                                                   : "across lines");
+    if (launch.parts > 1)
+      stream << ", in " << launch.parts << " parts";
+    if (launch.searchedLength > 0)
+      stream << ", searched in pieces of " << launch.searchedLength;
+    stream << "\n  tile: ";
+    printBox(stream, Box(launch.tile.data(), plan.rank));
     stream << "\n";
   }
 
   void operator()(Flat) { stream << "flat"; }
-  void operator()(Rows rows) {
-    stream << (rows.peelsRows ? "rows, peeled" : "rows");
-  }
+  void operator()(Rows) { stream << "rows"; }
   void operator()(TransposedRows) { stream << "transposed rows"; }
   void operator()(ReduceAlongRows along) {
     stream << "reduce along rows";
@@ -62,8 +76,8 @@ struct Printer {
   void operator()(ReduceAcrossRows across) {
     stream << "reduce across rows" << describeLayers(across.joinsLayers);
   }
-  void operator()(LanePerGroup groups) {
-    stream << "lane per group" << describeLayers(groups.joinsLayers);
+  void operator()(LanePerResult results) {
+    stream << "lane per result" << describeLayers(results.joinsLayers);
   }
   void operator()(const Periods &periods) {
     stream << "periods of ";

@@ -1,7 +1,7 @@
 //===- Schedule.cpp - How a plan runs on the CPU --------------------------===//
 
 #include "Schedule.h"
-#include "Steps.h"
+#include "Choices.h"
 #include "Tuning.h"
 
 #include <algorithm>
@@ -30,8 +30,8 @@ double cwrt::estimateWork(const Plan &plan) {
 }
 
 static std::optional<DirectCall> chooseDirectCall(const Plan &plan) {
-  if (plan.rank > 2 || plan.header.reductions > 0 ||
-      plan.operands.size() > kMaxDirectOperands ||
+  if (plan.rank > 2 || plan.header.reductions > 0 || plan.header.checks > 0 ||
+      plan.hasIota() || plan.operands.size() > kMaxDirectOperands ||
       plan.count > kMaxDirectWork ||
       plan.count * (plan.header.cost + 1) > kMaxDirectWork ||
       std::ranges::any_of(plan.operands, &Operand::hasStridedRows))
@@ -70,11 +70,35 @@ static double chooseNonTemporalShare(const Plan &plan, const Machine &machine) {
                        : 1;
 }
 
+/// A stencil loads each cache line several times, so the processor's own
+/// look-ahead reaches too few new ones.
+static std::optional<size_t> findLeadingInput(const Plan &plan) {
+  std::span inputs = plan.inputs();
+  std::optional<size_t> leader;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const Operand &input = inputs[index];
+    auto isBehind = [&](const Operand &other) {
+      return other.allocation == input.allocation && other.data < input.data &&
+             std::equal(other.strides.begin(),
+                        other.strides.begin() + plan.rank,
+                        input.strides.begin());
+    };
+    if (input.strides[0] == input.bytes && !input.isIota &&
+        std::ranges::any_of(inputs, isBehind) &&
+        (!leader || isBehind(inputs[*leader])))
+      leader = index;
+  }
+  return leader;
+}
+
 static TiledLaunch chooseTiles(const Plan &plan, int vectorAxis,
                                const Machine &machine) {
   double share = chooseNonTemporalShare(plan, machine);
-  TiledLaunch launch{
-      vectorAxis, chooseTiling(plan, vectorAxis, share > 0), {}, share};
+  TiledLaunch launch{vectorAxis,
+                     chooseTiling(plan, vectorAxis, share > 0),
+                     {},
+                     share,
+                     share > 0 ? findLeadingInput(plan) : std::nullopt};
   launch.tasks = chooseTasks(plan, launch.tiling);
   return launch;
 }
@@ -82,6 +106,8 @@ static TiledLaunch chooseTiles(const Plan &plan, int vectorAxis,
 Schedule cwrt::chooseSchedule(const Plan &plan, const Machine &machine) {
   if (plan.count == 0)
     return NoPoints{};
+  if (plan.header.sweep != Sweep::None)
+    return chooseSweep(plan);
   if (std::optional<DirectCall> call = chooseDirectCall(plan))
     return *call;
   int vectorAxis = chooseVectorAxis(plan);
@@ -97,7 +123,7 @@ Destination Tiling::getDestination() const {
     return along->destination;
   if (const auto *across = std::get_if<traversal::ReduceAcrossRows>(&traversal))
     return across->destination;
-  return std::holds_alternative<traversal::LanePerGroup>(traversal)
+  return std::holds_alternative<traversal::LanePerResult>(traversal)
              ? Destination::Output
              : Destination::Totals;
 }

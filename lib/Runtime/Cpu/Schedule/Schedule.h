@@ -42,11 +42,7 @@ enum class Destination : uint8_t {
 namespace traversal {
 
 /// The kernel walks the operands' own rows, and nothing accumulates.
-struct Rows {
-  /// Whether the start of each row is run apart, so that the stores of the rest
-  /// are aligned and can be non-temporal.
-  bool peelsRows;
-};
+struct Rows {};
 
 /// Like `Rows`, but transposed inputs are first copied to scratch memory.
 struct TransposedRows {};
@@ -66,9 +62,9 @@ struct ReduceAcrossRows {
   bool joinsLayers;
 };
 
-/// The inner axes form a small group that is reduced, such as the channels of a
-/// pixel. Tiles are transposed, so that each lane takes one whole group.
-struct LanePerGroup {
+/// The inner axes hold a few terms, such as the channels of a pixel. Tiles are
+/// transposed, so that each lane takes all terms of one result.
+struct LanePerResult {
   bool joinsLayers;
 };
 
@@ -87,7 +83,7 @@ struct Flat {};
 using Traversal =
     std::variant<traversal::Flat, traversal::Rows, traversal::TransposedRows,
                  traversal::ReduceAlongRows, traversal::ReduceAcrossRows,
-                 traversal::LanePerGroup, traversal::Periods>;
+                 traversal::LanePerResult, traversal::Periods>;
 
 struct Tiling {
   Box getBox() const { return Box(extents.data(), rank); }
@@ -137,9 +133,25 @@ struct TiledLaunch {
   TaskGrid tasks;
   /// The share of the tasks whose aligned stores bypass the caches.
   double nonTemporalShare;
+  /// Of a stencil's inputs, the one that reaches new memory first. Those tasks
+  /// prefetch it.
+  std::optional<size_t> leadingInput;
 };
 
-using Schedule = std::variant<NoPoints, DirectCall, TiledLaunch>;
+/// A sweep is run tile by tile. The terms of each tile are computed as a launch
+/// of their own, and are then taken in order while they are in the cache.
+struct SweptLaunch {
+  /// Whether the terms of a line are next to each other, and not the lines.
+  bool isAlongLines;
+  PerAxis tile;
+  /// The number of tasks that share each line. Only an argmax has several.
+  int64_t parts;
+  /// If not 0, an argmax calls the kernel on pieces of a line that are about
+  /// this long.
+  int64_t searchedLength = 0;
+};
+
+using Schedule = std::variant<NoPoints, DirectCall, TiledLaunch, SweptLaunch>;
 
 Schedule chooseSchedule(const Plan &plan, const Machine &machine);
 

@@ -1,6 +1,6 @@
 //===- Tasks.cpp - How a launch is shared out among threads ---------------===//
 
-#include "Steps.h"
+#include "Choices.h"
 #include "Tuning.h"
 
 #include <algorithm>
@@ -12,7 +12,7 @@ using namespace cwrt::tuning;
 /// Along `axis`, the extent of a task is a multiple of this.
 static int64_t getGranularity(const Tiling &tiling, int axis) {
   if (const auto *periods = std::get_if<traversal::Periods>(&tiling.traversal))
-    return axis == periods->period.getAxis() ? periods->period.getSteps()
+    return axis == periods->period.getAxis() ? periods->period.getSlabs()
                                              : tiling.getExtent(axis);
   // The other traversals copy whole tiles, or need all terms in one.
   bool mayCutBetweenRows =

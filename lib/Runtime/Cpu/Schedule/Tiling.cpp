@@ -1,7 +1,7 @@
 //===- Tiling.cpp - The traversal and the tiles of a launch ---------------===//
 
+#include "Choices.h"
 #include "InnerLayout.h"
-#include "Steps.h"
 #include "Tuning.h"
 
 #include <algorithm>
@@ -35,11 +35,11 @@ int cwrt::chooseVectorAxis(const Plan &plan) {
   auto accumulates = [&](const Operand &x) { return plan.accumulates(x); };
   if (!std::ranges::all_of(plan.outputs(), accumulates) || plan.isInPlace())
     return 0;
-  // A group is a row or a plane, and is reduced along its outermost axis.
+  // A lane takes a row or a plane, which is reduced along its outermost axis.
   for (int axis = 1; axis < std::min(plan.rank, 3); ++axis)
     if (reducesOnly(plan, axis - 1) && plan.extents[axis - 1] <= kMaxTerms &&
-        countElements(plan.getBox(axis)) <= kMaxGroupPoints &&
-        plan.extents[axis] >= kMinGroupVectors * plan.header.lanes &&
+        countElements(plan.getBox(axis)) <= kMaxPointsPerLane &&
+        plan.extents[axis] >= kMinResultVectors * plan.header.lanes &&
         areRowsTooShort(plan, /*areReduced=*/axis == 1))
       return axis;
   return 0;
@@ -173,19 +173,14 @@ static int64_t countTransposedElements(const Plan &plan, const Tiling &tiling) {
          countRows(tiling);
 }
 
-static void tileRows(Tiling &tiling, const Plan &plan, bool isNonTemporal) {
+static void tileRows(Tiling &tiling, const Plan &plan) {
   int64_t length = plan.extents[0];
-  const Operand &output = plan.outputs().front();
-  uintptr_t rowStarts = reinterpret_cast<uintptr_t>(output.data) |
-                        (plan.rank > 1 ? output.strides[1] : 0);
-  bool peelsRows = isNonTemporal && length * output.bytes >= kMinPeeledBytes &&
-                   rowStarts % kCacheLineBytes != 0;
-  tiling.traversal = Rows{peelsRows};
+  tiling.traversal = Rows{};
   tiling.rank = std::min(plan.rank, 2);
   tiling.extents[0] = std::min(
       length, roundUp(ceilDiv(length, kMaxTilesPerRow), kRowTilePoints));
   // A tile with parts of several rows would not read memory in order.
-  if (plan.rank == 1 || peelsRows || length > tiling.extents[0])
+  if (plan.rank == 1 || length > tiling.extents[0])
     tiling.extents[1] = 1;
   else if (hasSmallPlanes(plan))
     takePlanes(tiling, plan, kRowTilePoints);
@@ -268,20 +263,20 @@ static void tileAcrossRows(Tiling &tiling, const Plan &plan,
     takePlanes(tiling, plan, kRowTilePoints);
 }
 
-static void tileGroups(Tiling &tiling, const Plan &plan, int vectorAxis) {
-  tiling.traversal = LanePerGroup{canJoinRowsAsLayers(plan)};
+static void tileResults(Tiling &tiling, const Plan &plan, int vectorAxis) {
+  tiling.traversal = LanePerResult{canJoinRowsAsLayers(plan)};
   tiling.rank = vectorAxis + 1;
   std::ranges::copy(plan.getBox(tiling.rank), tiling.extents.begin());
-  double groupBytes = 1;
+  double laneBytes = 1;
   for (const Operand &operand : plan.operands)
     if (operand.hasStridedRows())
-      groupBytes +=
+      laneBytes +=
           plan.countBytes(operand, tiling.rank) / double(plan.extents[0]);
-  int64_t groups =
-      std::min(ceilDiv(kGroupTileBytes, int64_t(groupBytes)), kFlatTilePoints);
+  int64_t results =
+      std::min(ceilDiv(kResultTileBytes, int64_t(laneBytes)), kFlatTilePoints);
   int64_t lanes = plan.header.lanes;
   tiling.extents[0] =
-      findEvenLength(plan.extents[0], roundUp(groups, lanes), lanes);
+      findEvenLength(plan.extents[0], roundUp(results, lanes), lanes);
   tiling.scratchElements = countTransposedElements(plan, tiling);
 }
 
@@ -292,11 +287,11 @@ static void tilePeriods(Tiling &tiling, const Plan &plan, InnerLayout layout,
   std::ranges::copy(period.getBox(), tiling.extents.begin());
   bool joinsLayers =
       layout.accumulates() && canJoinAsLayers(plan, period.getAxis());
-  int64_t &steps = tiling.extents[period.getAxis()];
-  steps *= layout.accumulates() ? getMaxCombinedRows(joinsLayers)
+  int64_t &slabs = tiling.extents[period.getAxis()];
+  slabs *= layout.accumulates() ? getMaxCombinedRows(joinsLayers)
                                 : ceilDiv(kRowTilePoints, points);
   tiling.scratchElements = std::max(
-      points, period.getStepPoints() * period.countRepeatedSteps(steps));
+      points, period.getSlabPoints() * period.countRepeatedSlabs(slabs));
   tiling.traversal = Periods{std::move(period), joinsLayers};
 }
 
@@ -327,7 +322,7 @@ Tiling cwrt::chooseTiling(const Plan &plan, int vectorAxis,
   Tiling tiling;
   InnerLayout layout(plan);
   if (vectorAxis != 0)
-    tileGroups(tiling, plan, vectorAxis);
+    tileResults(tiling, plan, vectorAxis);
   else if (auto period = choosePeriod(plan, layout, isNonTemporal))
     tilePeriods(tiling, plan, layout, std::move(*period));
   else if (shouldTransposeRows(plan, layout))
@@ -335,7 +330,7 @@ Tiling cwrt::chooseTiling(const Plan &plan, int vectorAxis,
   else if (!doRowsBeatFlatTiles(plan, layout))
     tileFlat(tiling, plan, layout);
   else if (!layout.accumulates())
-    tileRows(tiling, plan, isNonTemporal);
+    tileRows(tiling, plan);
   else if (layout.keepsInnerAxis())
     tileAcrossRows(tiling, plan, layout);
   else

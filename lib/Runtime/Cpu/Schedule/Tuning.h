@@ -5,6 +5,7 @@
 //
 //   [Ice Lake]  an Intel Xeon with AVX-512
 //   [Zen 3]     an AMD EPYC with AVX2 and 32 MiB of last-level cache
+//   [Zen 4]     an AMD EPYC with AVX-512
 //
 // Those that shape tiles and tasks also fix the order in which floats are
 // summed, so changing one can change the last bits of a sum.
@@ -142,16 +143,16 @@ inline constexpr int64_t kMinTransposedTileBytes = 48 << 10;
 inline constexpr int64_t kMinTransposedLength = 64;
 
 //===----------------------------------------------------------------------===//
-// One lane for each group
+// One lane for each result
 //===----------------------------------------------------------------------===//
 
-/// The most points in a group. A vector of larger groups would crowd the near
+/// The most points that one lane takes. A vector of more would crowd the near
 /// caches. [Zen 3]
-inline constexpr int64_t kMaxGroupPoints = 512;
-/// The fewest vectors of groups that repay transposing them. [Zen 3]
-inline constexpr int64_t kMinGroupVectors = 4;
+inline constexpr int64_t kMaxPointsPerLane = 512;
+/// The fewest vectors of results that repay transposing them. [Zen 3]
+inline constexpr int64_t kMinResultVectors = 4;
 /// The bytes that one tile transposes, to fit the first-level cache. [Zen 3]
-inline constexpr int64_t kGroupTileBytes = 16 << 10;
+inline constexpr int64_t kResultTileBytes = 16 << 10;
 /// Rows of this many elements or more are reduced without transposing, even
 /// with 1-byte elements. [Zen 3]
 inline constexpr int64_t kMinUntransposedLength = 32;
@@ -173,8 +174,11 @@ inline constexpr double kNonTemporalExcess = 0.75;
 /// A launch that writes over this many times what it reads is quicker with
 /// ordinary stores. [Ice Lake]
 inline constexpr double kMaxWrittenPerRead = 4;
-/// The shortest row that repays peeling its start to align the stores. [Zen 3]
-inline constexpr int64_t kMinPeeledBytes = 60 * int64_t(kCacheLineBytes);
+/// The shortest row that repays running its ends apart, to align the stores of
+/// the rest. [Zen 4]
+inline constexpr int64_t kMinSkewedRowBytes = 12 * int64_t(kCacheLineBytes);
+/// How far ahead a stencil prefetches. [Zen 4]
+inline constexpr int64_t kPrefetchedBytes = 8 << 10;
 
 //===----------------------------------------------------------------------===//
 // Chains
@@ -186,11 +190,31 @@ inline constexpr int64_t kBandBytes = 512 << 10;
 /// With fewer bands the caches hold everything anyway, and cores might go
 /// without work. [Ice Lake]
 inline constexpr int64_t kMinBands = 24;
-/// With fewer points in a step, arithmetic sets the pace, and scheduling each
+/// With fewer points in a slab, arithmetic sets the pace, and scheduling each
 /// band takes too long. [Ice Lake]
-inline constexpr int64_t kMinStepPoints = 64;
+inline constexpr int64_t kMinSlabPoints = 64;
 /// The most launches in a chain. [Ice Lake]
 inline constexpr size_t kMaxChainedLaunches = 16;
+
+//===----------------------------------------------------------------------===//
+// Sweeps
+//===----------------------------------------------------------------------===//
+
+/// The bytes of a tile's terms. They stay in the second-level cache, and repay
+/// choosing a schedule for them. [Zen 4]
+inline constexpr int64_t kSweptTileBytes = 128 << 10;
+/// The bytes of neighbouring lines that a tile takes. Fewer would give more
+/// tasks, but shorter runs of memory. Not tuned.
+inline constexpr int64_t kSweptRowBytes = 4096;
+/// The fewest neighbouring lines that are worth taking as vectors. Not tuned.
+inline constexpr int64_t kMinLinesAcross = 8;
+/// The fewest lines in a tile, so that a scan can interleave them. Not tuned.
+inline constexpr int64_t kMinTileLines = 4;
+/// The keys that an argmax searches while they are in the first-level cache.
+/// [Zen 4]
+inline constexpr int64_t kSearchedBytes = 2 << 10;
+/// An argmax with fewer tasks than this cuts its lines into parts. Not tuned.
+inline constexpr int64_t kMinArgmaxTasks = 32;
 
 } // namespace cwrt::tuning
 

@@ -4,6 +4,8 @@
 #include "Runtime/Support/Failure.h"
 #include "cwise/Abi/GpuParameters.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <deque>
 
@@ -27,6 +29,9 @@ enum DeviceInfo : uint16_t {
   kF64Config = 0x1032,
   kSharedMemoryKinds = 0x1053,
   kIntermediateLanguages = 0x105B,
+  kNvidiaWarpSize = 0x4003,
+  kAmdWavefrontSize = 0x4043,
+  kIntelSubgroupSizes = 0x4108,
 };
 
 struct DeviceList {
@@ -73,6 +78,15 @@ static const char *findProblem(Handle device) {
   return nullptr;
 }
 
+/// Core OpenCL tells a subgroup's size only for a kernel that has been built.
+/// For a whole device, each vendor has an extension.
+static int64_t askSubgroupSize(Handle device) {
+  auto listed = ask<std::array<size_t, 32>>(device, kIntelSubgroupSizes);
+  return std::max<int64_t>({int64_t(std::ranges::max(listed)),
+                            ask<uint32_t>(device, kNvidiaWarpSize),
+                            ask<uint32_t>(device, kAmdWavefrontSize)});
+}
+
 void DeviceList::add(Handle handle, const char *platform) {
   constexpr uint64_t kSubnormals = 1 << 0, kRoundsDivision = 1 << 7;
   handles.push_back(handle);
@@ -87,6 +101,7 @@ void DeviceList::add(Handle handle, const char *platform) {
   device.hasSubnormals = (f32 & kSubnormals) != 0;
   device.roundsDivision = (f32 & kRoundsDivision) != 0;
   device.maxGroupSize = ask<int64_t>(handle, kMaxGroupSize);
+  device.subgroupSize = askSubgroupSize(handle);
   device.localBytes = ask<int64_t>(handle, kLocalBytes);
   device.maxArrayBytes = ask<int64_t>(handle, kMaxArrayBytes);
 }

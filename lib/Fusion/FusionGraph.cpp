@@ -1,11 +1,11 @@
-//===- FusionPlan.cpp - Which maps of a block run together ----------------===//
+//===- FusionGraph.cpp - Which maps of a block run together ---------------===//
 //
 // Maps are visited from last to first, so that all users of a map have been
 // placed before it is decided on. The time is linear in the block.
 //
 //===----------------------------------------------------------------------===//
 
-#include "FusionPlan.h"
+#include "FusionGraph.h"
 #include "cwise/IR/Extents.h"
 #include "cwise/Kernel/Kernels.h"
 
@@ -25,9 +25,17 @@ static constexpr int64_t kMaxGroupCost = 512;
 static constexpr size_t kMaxInputs = 32;
 static constexpr size_t kGroupsSearched = 32;
 
-/// If fusion looks through `op`, returns the map from its result's indices to
-/// those of its first operand.
-static std::optional<AffineMap> getIndexMapOfView(Operation *op) {
+Operation *cwise::findConsumer(Value result) {
+  if (!result.hasOneUse())
+    return nullptr;
+  Operation *user = *result.user_begin();
+  auto sweep = dyn_cast<cwl::SweepOp>(user);
+  return isa<cwl::ReduceOp>(user) || (sweep && sweep.getDest() != result)
+             ? user
+             : nullptr;
+}
+
+std::optional<AffineMap> cwise::getIndexMapOfView(Operation *op) {
   if (auto stretch = dyn_cast_if_present<cwl::StretchOp>(op))
     return AffineMap::getMultiDimIdentityMap(stretch.getType().getRank(),
                                              op->getContext());
@@ -101,7 +109,7 @@ Indexing Node::getIdentity() const {
 }
 
 Value Node::getValue() const {
-  return reduce ? reduce.getResult() : map.getResult(0);
+  return consumer ? consumer->getResult(0) : map.getResult(0);
 }
 
 bool Group::isFull() const {
@@ -111,6 +119,8 @@ bool Group::isFull() const {
 void Group::add(const Node &node) {
   cost += cwl::estimateCost(node.map.getRegion());
   inputs.erase(node.getValue());
+  hasConsumer |= node.consumer != nullptr;
+  readsWindow |= node.readsWindow;
   for (unsigned input : node.getUsedInputs())
     inputs.insert(node.read(input, node.getIdentity()).tensor);
 }
@@ -133,7 +143,14 @@ static bool isWorthHoisting(const Node &node, Stretch stretch) {
          (stretch == Stretch::Maybe && node.cost >= kCostly);
 }
 
-struct FusionPlan::Use {
+/// Only the terms of a sweep can have several results before fusion.
+static bool isNode(Operation *op) {
+  return asMap(op) &&
+         (op->getNumResults() == 1 ||
+          isa_and_present<cwl::SweepOp>(findConsumer(op->getResult(0))));
+}
+
+struct FusionGraph::Use {
   Group *group;
   Indexing indexing;
   /// What the direct user does with it.
@@ -142,22 +159,27 @@ struct FusionPlan::Use {
   Node *owner;
 };
 
-void FusionPlan::estimateCosts() {
+void FusionGraph::estimateCosts() {
   for (Node &node : nodes) {
     node.cost = cwl::estimateCost(node.map.getRegion());
     SmallPtrSet<Node *, 4> counted;
     for (unsigned input : node.getUsedInputs()) {
       Read read = node.read(input, node.getIdentity());
       Node *producer = lookup(read.tensor);
-      if (producer && !producer->reduce && counted.insert(producer).second &&
+      node.readsWindow |= read.tensor.getDefiningOp<cwl::WindowOp>() ||
+                          (producer && producer->readsWindow &&
+                           !findFirstOutsideUser(*producer));
+      if (producer && !producer->consumer && counted.insert(producer).second &&
           !isWorthHoisting(*producer, classify(read.indexing, node)))
         node.cost += producer->cost;
     }
     node.cost = std::min(node.cost, kCostly);
+    // The maps before it will be stored instead.
+    node.readsWindow &= !node.consumer;
   }
 }
 
-Operation *FusionPlan::findFirstOutsideUser(Node &node) const {
+Operation *FusionGraph::findFirstOutsideUser(Node &node) const {
   SmallVector<Operation *> holders = collectViews(node.getValue());
   holders.push_back(node.getValue().getDefiningOp());
   SmallPtrSet<Operation *, 8> isHolder(holders.begin(), holders.end());
@@ -165,8 +187,7 @@ Operation *FusionPlan::findFirstOutsideUser(Node &node) const {
   for (Operation *holder : holders)
     for (Operation *user : holder->getUsers()) {
       if (isHolder.contains(user) ||
-          (user->getBlock() == &block && asMap(user) &&
-           user->getNumResults() == 1))
+          (user->getBlock() == &block && isNode(user)))
         continue;
       Operation *local = block.findAncestorOpInBlock(*user);
       local = local ? local : block.getTerminator();
@@ -176,18 +197,23 @@ Operation *FusionPlan::findFirstOutsideUser(Node &node) const {
   return first;
 }
 
-Group &FusionPlan::chooseGroup(Node &node, ArrayRef<Use> uses,
-                               Operation *firstOutsideUser) {
+Group &FusionGraph::chooseGroup(Node &node, ArrayRef<Use> uses,
+                                Operation *firstOutsideUser) {
   auto canJoin = [&](Group &group) {
     Node &last = *group.outputs.front();
+    if (isa_and_present<cwl::SweepOp>(node.consumer) ||
+        isa_and_present<cwl::SweepOp>(last.consumer) ||
+        (node.consumer && group.readsWindow) ||
+        (node.readsWindow && group.hasConsumer))
+      return false;
     if (last.sizes != node.sizes || group.outputs.size() == kMaxOutputs ||
         group.isFull() ||
-        (firstOutsideUser && firstOutsideUser->isBeforeInBlock(last.map)))
+        (firstOutsideUser && !last.map->isBeforeInBlock(firstOutsideUser)))
       return false;
     return llvm::all_of(uses, [&](const Use &use) {
       if (use.group != &group)
         return use.group->outputs.front()->position > last.position;
-      return !node.reduce && !use.owner && use.indexing == node.getIdentity();
+      return !node.consumer && !use.owner && use.indexing == node.getIdentity();
     });
   };
   for (size_t index : llvm::seq(std::min(groups.size(), kGroupsSearched)))
@@ -196,7 +222,7 @@ Group &FusionPlan::chooseGroup(Node &node, ArrayRef<Use> uses,
   return groups.emplace_front();
 }
 
-void FusionPlan::decide(Node &node, ArrayRef<Use> uses) {
+void FusionGraph::decide(Node &node, ArrayRef<Use> uses) {
   Operation *outside = findFirstOutsideUser(node);
   if (uses.empty() && !outside)
     return;
@@ -213,13 +239,14 @@ void FusionPlan::decide(Node &node, ArrayRef<Use> uses) {
     if (isWorthHoisting(node, use.stretch))
       (use.stretch == Stretch::Yes ? isHoisted : isConditional) = true;
     isHoisted |= use.group->isFull() && !node.getUsedInputs().empty();
+    isHoisted |= node.readsWindow && use.group->hasConsumer;
     // If its readers belong to different conditional maps, it gets a branch of
     // its own. Otherwise it would be computed at every point.
     isConditional |= node.cost >= kCostly && use.owner != uses.front().owner;
   }
   bool isRepeated = distinct.size() > kMaxRecomputations ||
                     (distinct.size() > 1 && node.cost >= kCostly);
-  if (!outside && !node.reduce && !isHoisted && !isRepeated) {
+  if (!outside && !node.consumer && !isHoisted && !isRepeated) {
     node.decision =
         isConditional ? FusionDecision::Conditional : FusionDecision::Inlined;
     return;
@@ -229,14 +256,13 @@ void FusionPlan::decide(Node &node, ArrayRef<Use> uses) {
   node.group->outputs.push_back(&node);
 }
 
-FusionPlan::FusionPlan(Block &block) : block(block) {
+FusionGraph::FusionGraph(Block &block) : block(block) {
   for (Operation &op : block) {
-    linalg::GenericOp map = asMap(&op);
-    if (!map || map.getNumResults() != 1)
+    if (!isNode(&op))
       continue;
-    auto reduce = map->hasOneUse() ? dyn_cast<cwl::ReduceOp>(*map->user_begin())
-                                   : nullptr;
-    nodes.push_back({map, reduce, getMapSizes(map), unsigned(nodes.size())});
+    linalg::GenericOp map = asMap(&op);
+    nodes.push_back({map, findConsumer(map.getResult(0)), getMapSizes(map),
+                     unsigned(nodes.size())});
     producers[nodes.back().getValue()] = &nodes.back();
   }
   estimateCosts();

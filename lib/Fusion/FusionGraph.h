@@ -1,7 +1,7 @@
-//===- FusionPlan.h - Which maps of a block run together --------*- C++ -*-===//
+//===- FusionGraph.h - Which maps of a block run together --------*- C++ *-===//
 
-#ifndef CWISE_LIB_FUSION_FUSIONPLAN_H
-#define CWISE_LIB_FUSION_FUSIONPLAN_H
+#ifndef CWISE_LIB_FUSION_FUSIONGRAPH_H
+#define CWISE_LIB_FUSION_FUSIONGRAPH_H
 
 #include "cwise/Conversion/Maps.h"
 #include "cwise/Kernel/Ops.h"
@@ -49,17 +49,19 @@ struct Node {
   SmallVector<unsigned> getUsedInputs() const;
   /// How the map's own loops index its result.
   Indexing getIdentity() const;
-  /// The result of the map or, if it has one, of its reduction.
+  /// The result of the map or, if it has one, of its consumer.
   Value getValue() const;
 
   mutable linalg::GenericOp map;
-  /// Set if the map computes the terms of a reduction.
-  mutable cwl::ReduceOp reduce;
+  /// The `cwl.reduce` or `cwl.sweep` whose terms the map computes, if any.
+  Operation *consumer;
   SmallVector<OpFoldResult> sizes;
-  /// Its index in `FusionPlan::nodes`.
+  /// Its index in `FusionGraph::nodes`.
   unsigned position;
   /// Its own work and that of the maps that would be inlined into it.
   int64_t cost = 0;
+  /// Whether it, or a map that would be inlined into it, reads a window.
+  bool readsWindow = false;
   FusionDecision decision = FusionDecision::Dead;
   Group *group = nullptr;
 };
@@ -76,11 +78,13 @@ struct Group {
   int64_t cost = 0;
   /// What it would read from memory if no more maps were added.
   DenseSet<Value> inputs;
+  /// A launch cannot have both a window and a consumer.
+  bool hasConsumer = false, readsWindow = false;
 };
 
-class FusionPlan {
+class FusionGraph {
 public:
-  explicit FusionPlan(Block &block);
+  explicit FusionGraph(Block &block);
 
   Node *lookup(Value tensor) const { return producers.lookup(tensor); }
 
@@ -101,10 +105,18 @@ private:
   DenseMap<Value, Node *> producers;
 };
 
+/// If fusion looks through `op`, returns the map from its result's indices to
+/// those of its first operand.
+std::optional<AffineMap> getIndexMapOfView(Operation *op);
+
+/// Returns the `cwl.reduce` or `cwl.sweep` that takes `result` of a map as its
+/// terms.
+Operation *findConsumer(Value result);
+
 /// Returns the views of `tensor` in its block that fusion looks through. Each
 /// comes after its source.
 SmallVector<Operation *> collectViews(Value tensor);
 
 } // namespace mlir::cwise
 
-#endif // CWISE_LIB_FUSION_FUSIONPLAN_H
+#endif // CWISE_LIB_FUSION_FUSIONGRAPH_H
