@@ -162,6 +162,8 @@ erf = _real("erf", "The error function.")
 erfc = _real("erfc", "`1 - erf(x)`, accurate for large x.")
 lgamma = _real("lgamma", "The logarithm of the gamma function's magnitude.")
 tgamma = _real("tgamma", "The gamma function.")
+trigamma = _real("trigamma", "The derivative of `digamma`.")
+rsqrt = _real("rsqrt", "`1 / sqrt(x)`, with both roundings.")
 abs_max = _binary("abs_max", "The operand of greater magnitude, y on a tie.")
 abs_min = _binary("abs_min", "The operand of lesser magnitude, y on a tie.")
 safe_div = _binary("safe_div", "`x / y`, or 0 where y is 0. Integers truncate.")
@@ -180,8 +182,8 @@ __all__ = [
     "greater", "greater_equal", "hypot", "imag", "isfinite", "isinf", "isnan", "less", "less_equal",
     "lgamma", "log", "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not",
     "logical_or", "logical_xor", "maximum", "minimum", "multiply", "negative", "nextafter",
-    "not_equal", "positive", "pow", "real", "reciprocal", "remainder", "round", "safe_div", "sign",
-    "signbit", "sin", "sinh", "sqrt", "square", "squared_diff", "subtract", "tan", "tanh", "tgamma",
-    "trunc", "trunc_div",
+    "not_equal", "positive", "pow", "real", "reciprocal", "remainder", "round", "rsqrt", "safe_div",
+    "sign", "signbit", "sin", "sinh", "sqrt", "square", "squared_diff", "subtract", "tan", "tanh",
+    "tgamma", "trigamma", "trunc", "trunc_div",
 ]
 # fmt: on

@@ -166,9 +166,13 @@ class Jitted(_Typed[P, R]):
         tracked = [at for at, x in enumerate(leaves) if _interop.is_tracked(x)]
         reads = Reads(lifts_numbers=not tracked)
         record = context.Trace(proof.Prover(_find_meaning(leaves), reads))
+        is_function = record.has_fallback = self._options.role is Role.FUNCTION
+        record.may_leave_work = is_function and not (
+            self._options.is_strict or _targets.offloads(target)
+        )
         try:
             traced, needs_c_order = self._prove(structure, arrays, record, target)
-            if tracked and self._options.role is Role.FUNCTION:
+            if tracked and is_function:
                 proof.check_autograd(traced, tracked)
         except Exception as error:
             if self._options.role is Role.RULE:
@@ -176,7 +180,6 @@ class Jitted(_Typed[P, R]):
             if type(self._function) is types.FunctionType:
                 reads.guard_function(self._function)
             return proof.refuse(error, record, arrays, reads)
-        is_function = self._options.role is Role.FUNCTION
         made = tracing.specialize(traced, arrays, target, reads.guards, needs_c_order, is_function)
         made.snapshot = None if reads.lifts_numbers else reads.snapshot
         return made
@@ -247,7 +250,13 @@ class Jitted(_Typed[P, R]):
         elif integration := next((x for x in INTEGRATIONS if any(map(x.claims, leaves))), None):
             result = integration.apply(self, structure, leaves)
         else:
-            result = self._execute(structure, leaves, used)
+            try:
+                result = self._execute(structure, leaves, used)
+            except IndexError as error:
+                if role is not Role.FUNCTION:
+                    raise
+                # The program has written nothing, and NumPy is to raise its own error.
+                result = Refusal(f"it raises {error!r}", is_lasting=False)
             is_refused = type(result) is Refusal
             if not is_refused or (result.is_lasting and role is Role.FUNCTION):
                 self._add_route(

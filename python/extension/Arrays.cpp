@@ -29,6 +29,7 @@ void python::check(CwiseStatus status) {
   if (status == CWISE_INTERRUPTED)
     nb::raise_python_error();
   PyErr_SetString(status == CWISE_OUT_OF_MEMORY      ? PyExc_MemoryError
+                  : status == CWISE_BAD_INDEX        ? PyExc_IndexError
                   : status == CWISE_DEVICE_ERROR     ? PyExc_RuntimeError
                   : status == CWISE_ASSERTION_FAILED ? PyExc_AssertionError
                                                      : PyExc_ValueError,

@@ -103,6 +103,19 @@ private:
   std::vector<Pattern> keys, children;
 };
 
+/// Null if the call does not suit, or if an index is out of bounds. Such a
+/// program has written nothing, and the general path lets NumPy raise.
+nb::object callProgram(const Variant &variant, Variant::Arguments arguments,
+                       Arena &arena) {
+  try {
+    return variant.call(arguments, arena);
+  } catch (nb::python_error &error) {
+    if (!error.matches(PyExc_IndexError))
+      throw;
+    return {};
+  }
+}
+
 /// The calls that a variant serves, by its program or else by running Python.
 struct Route {
   /// Of the positional arguments and the keywords. Without them, the arguments
@@ -138,7 +151,7 @@ struct Route {
       return {};
     }
     if (hooked.is_none())
-      return chosen.call(leaves, arena);
+      return callProgram(chosen, leaves, arena);
     if (!chosen.suits(leaves, arena))
       return {};
     return nb::inst_ptr<HookedCall>(hooked)->run(arguments, keywords);

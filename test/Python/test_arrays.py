@@ -168,7 +168,7 @@ def test_running_out_of_memory():
         with pytest.raises((MemoryError, ValueError), match="memory|too big"):
             axpy(column, column.T)
     with pytest.raises(MemoryError):
-        cwise.jit(lambda a: (a + a.T)[::-1].sum())(np.broadcast_to(0.0, (2**24, 1)))
+        cwise.jit(lambda a: (a + a.T).cumsum(0).sum())(np.broadcast_to(0.0, (2**24, 1)))
     cwise.release_memory()
     assert axpy(1, 2) == 5
 

@@ -107,7 +107,8 @@ UNARY = {
     # It rounds x / sqrt(2), an error that the tails magnify x^2 times.
     "ndtr": Case(special.ndtr, flat_beyond(40, mp.ncdf), ulps=1000),
     "expit": Case(special.expit, flat_beyond(2000, lambda x: 1 / (1 + mp.exp(-x)))),
-    # digamma has no derivative, and between the poles only an absolute bound on its error.
+    # trigamma has no derivative. Between the poles, digamma's error has only an absolute bound.
+    "psi": Case(special.psi, mp.digamma, between_poles, order=1, ulps=4),
     "tgamma": Case(special.gamma, mp.gamma, between_poles, order=1, ulps=64),
     "lgamma": Case(special.gammaln, lambda x: mp.loggamma(x).real, between_poles, order=1, ulps=64),
     "deg2rad": Case(np.deg2rad, mp.radians),
@@ -232,7 +233,7 @@ def test_every_curved_function_has_a_case():
     piecewise_linear |= {"heaviside", "isfinite", "isinf", "isnan", "ldexp", "nextafter"}
     piecewise_linear |= {"positive", "spacing"}
     other_names = {"degrees", "radians", "power", "float_power", "gamma", "gammaln"}
-    names = {*oracle.TRANSCENDENTAL, *composed.NUMPY, *composed.SCIPY} - {"digamma", "psi"}
+    names = {*oracle.TRANSCENDENTAL, *composed.NUMPY, *composed.SCIPY} - {"digamma", "trigamma"}
     assert names - piecewise_linear - other_names <= {*UNARY, *BINARY}
 
 

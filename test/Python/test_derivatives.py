@@ -109,9 +109,9 @@ def test_what_has_no_gradient():
         cwise.grad(np.negative)(x)
     with pytest.raises(TypeError, match="holds no floats"):
         cwise.grad(loss)(np.arange(2), x)
-    weighted = cwise.jit(lambda w, x: (w * cwise.digamma(x)).sum())
-    assert_matches(cwise.grad(weighted)(x, x), cwise.digamma(x))
-    with pytest.raises(cwise.CompileError, match="digamma.* has no derivative"):
+    weighted = cwise.jit(lambda w, x: (w * cwise.trigamma(x)).sum())
+    assert_matches(cwise.grad(weighted)(x, x), cwise.trigamma(x))
+    with pytest.raises(cwise.CompileError, match="trigamma.* has no derivative"):
         cwise.grad(weighted, 1)(x, x)
 
 
@@ -152,7 +152,7 @@ def swallowing(x):
         lambda x: float(x[0]) * x.sum(),
         lambda x: np.sort(x)[0],
         lambda x: np.array(x.tolist()).sum(),
-        lambda x: np.linalg.norm(np.asarray(x)),
+        lambda x: np.linalg.det(np.diag(np.asarray(x))),
         swallowing,
     ],
 )
@@ -161,8 +161,8 @@ def test_a_step_without_a_derivative_is_never_a_constant(function):
         cwise.grad(function)(np.ones(3))
 
 
-def adding_at(x, y):
-    np.add.at(y, [0, 0], 1.0)
+def multiplying_at(x, y):
+    np.multiply.at(y, [0, 0], 1.0)
     return (x * y).sum()
 
 
@@ -177,7 +177,7 @@ def writing_to_a_twin(x, y):
     return (x * y).sum()
 
 
-@pytest.mark.parametrize("function", [adding_at, writing_behind_a_view, writing_to_a_twin])
+@pytest.mark.parametrize("function", [multiplying_at, writing_behind_a_view, writing_to_a_twin])
 def test_a_write_that_would_be_lost_is_refused(function):
     x = np.ones(3)
     with pytest.raises(cwise.TraceError):

@@ -141,10 +141,6 @@ def test_a_device_target_computes_all_that_it_can(target):
     assert_matches(report.result, f(uniform(3)))
 
 
-def assign_by_mask(x):
-    x[x > 0] = 0
-
-
 def swallowing(x):
     try:
         return np.median(x)
@@ -153,14 +149,13 @@ def swallowing(x):
 
 
 REFUSED = {
-    "numpy.stack": lambda x: np.stack([x, x]),
-    "matmul": lambda x: x @ x,
+    "numpy.kron": lambda x: np.kron(x, x),
+    "matmul": lambda x: np.tile(x, 3) @ np.tile(x, 3).T,
     "ufunc j0": lambda x: special.j0(x),
-    "add.accumulate": lambda x: np.add.accumulate(x),
-    "cumsum": lambda x: x.cumsum(),
-    "mask": assign_by_mask,
-    "index array": lambda x: x[[0, 1]],
-    "this form of numpy.sum.*where": lambda x: x.sum(where=x > 0),
+    "subtract.accumulate": lambda x: np.subtract.accumulate(x),
+    "trace": lambda x: x.trace(),
+    "mask": lambda x: x[x > 0],
+    "this form of numpy.cumsum.*out": lambda x: np.cumsum(x, 0, out=x),
     "complex": lambda x: x * 1j,
     "MaskedArray": lambda x: x + np.ma.ones(2),
     "numpy.median": swallowing,

@@ -120,11 +120,39 @@ def is_harmless_call(callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -
         return all(type(x) is type for x in classes) and type(args[0]) in _BUILTIN
     if callee is zip or callee is enumerate or callee is tuple or callee is list:
         return all(type(x) in CONTAINERS for x in args)
+    if not (reshape := read_reshape(callee, args)):
+        return False
+    array, shape = reshape
+    if array.flags.c_contiguous or callee.__name__ == "ravel":
+        return bool(array.flags.c_contiguous)
+    try:
+        np.reshape(array, shape, copy=False)
+    except ValueError:
+        return False
+    return True
+
+
+def read_reshape(callee: Any, args: Sequence[Any]) -> tuple[Any, tuple[int, ...]] | None:
+    """The array and the new shape of a reshape or a ravel."""
     if type(callee) is types.BuiltinFunctionType and callee.__name__ in ("ravel", "reshape"):
         args = (callee.__self__, *args)
     elif callee is not np.ravel and callee is not np.reshape:
-        return False
-    # These give a view of a dense array.
-    sizes = args[1] if len(args) == 2 and type(args[1]) is tuple else args[1:]
-    is_dense = bool(args) and type(args[0]) is np.ndarray and args[0].flags.c_contiguous
-    return is_dense and all(type(size) is int for size in sizes)
+        return None
+    sizes = args[1] if len(args) == 2 and type(args[1]) in (tuple, list) else args[1:]
+    if not args or type(args[0]) is not np.ndarray or any(type(size) is not int for size in sizes):
+        return None
+    if callee.__name__ == "ravel":
+        return None if len(args) > 1 else (args[0], (-1,))
+    return args[0], tuple(sizes)
+
+
+def is_stackable(items: Any) -> bool:
+    """Whether `np.array` of these is their `np.stack`."""
+    return (
+        type(items) in (list, tuple)
+        and len(items) > 0
+        and all(
+            type(x) is np.ndarray and x.ndim and x.shape == items[0].shape and x.flags.c_contiguous
+            for x in items
+        )
+    )

@@ -14,24 +14,20 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core, _interop, _report, _targets, _tree
+from .. import _core, _interop, _report, _targets
 from .._function import Function
 from .._hooks import follow, sites
 from .._hooks.sites import Ready, Site
-from .._numpy import catalog
+from .._numpy import catalog, equivalents
 from .._numpy.catalog import Effect
 from .._trace.context import TraceError
 from .._tracebacks import drop_our_frames
-from . import inspection, steps
+from . import arguments, inspection, rephrasing, steps
 from .tape import Tape
 
 Operands = tuple[Any, ...] | None
 _DECLINED: Any = object()
-_POWERS = {operator.pow, operator.ipow, np.power}
-# NumPy computes these powers in other ways, and cwise more cheaply.
-_SPECIAL_EXPONENTS = (2, 3, 0.5, 1, -1)
 _COMMUTATIVE = {operator.add, operator.mul, operator.and_, operator.or_, operator.xor}
-_OPTIONS = {bool, int, float, str, types.NoneType, type}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,43 +41,6 @@ class Policy:
     def takes_all(self) -> bool:
         """Whether even tiny work is compiled."""
         return self.is_strict or _targets.offloads(self.target)
-
-
-def _assign(array: Any, value: Any) -> None:
-    array[...] = value
-
-
-def _add_up(arrays: Sequence[Any]) -> Any:
-    total = 0
-    for array in arrays:
-        total = total + array
-    return total
-
-
-@functools.cache
-def _get_method(name: str) -> Callable[..., Any]:
-    return lambda array, /, *args, **kwargs: getattr(array, name)(*args, **kwargs)
-
-
-def _is_operand(value: Any) -> bool:
-    """Raises TypeError for what is neither an operand nor an option."""
-    kind = type(value)
-    if kind is np.ndarray or (issubclass(kind, np.generic) and kind is value.dtype.type):
-        return True
-    if kind in _OPTIONS or issubclass(kind, np.dtype):
-        return False
-    raise TypeError(f"an operand is a {kind.__name__}")
-
-
-def _holds_array(value: Any) -> bool:
-    if type(value) in (tuple, list):
-        return any(map(_holds_array, value))
-    return hasattr(type(value), "__array__") and getattr(value, "ndim", 1) > 0
-
-
-def _view_memory_maps(operands: Sequence[Any]) -> tuple[Any, ...]:
-    """A ufunc gives plain arrays for these too."""
-    return tuple([np.asarray(x) if type(x) is np.memmap else x for x in operands])
 
 
 def _name_kinds(values: Sequence[Any]) -> str:
@@ -124,7 +83,7 @@ class Session:
         """Lets the frame take a step that involves arrays, or may."""
         if not (only_reads and inspection.is_plain(list(operands), self._tape.is_unfilled)):
             self._flush()
-        if (self._report or self._policy.is_strict) and any(map(_holds_array, operands)):
+        if (self._report or self._policy.is_strict) and any(map(arguments.holds_array, operands)):
             if self._report:
                 self._report.note_step(site.location, reason)
             if self._policy.is_strict and not isinstance(reason, steps.Rejection):
@@ -132,25 +91,6 @@ class Session:
                 raise self._refusal
 
     # Recording
-
-    def _split(
-        self, site: Site, function: Any, values: Sequence[Any], takes_numbers: bool
-    ) -> tuple[tuple[_tree.Structure, ...], list[Any]]:
-        """Parts the operands from the constants, for each of which a program is compiled."""
-        items: list[_tree.Structure] = []
-        operands: list[Any] = []
-        for place, value in enumerate(values):
-            kind = type(value)
-            if kind is np.ndarray or (
-                takes_numbers
-                and (kind is int or (kind is float and id(value) not in site.literals))
-                and not (place == 1 and function in _POWERS and value in _SPECIAL_EXPONENTS)
-            ):
-                items.append(None)
-                operands.append(value)
-            else:
-                items.append(_tree.flatten(value, operands, _is_operand))
-        return tuple(items), operands
 
     def _find_obstacle(self, function: Any, operands: list[Any], outcome: steps.Outcome) -> str:
         if not _core.is_errstate_quiet():
@@ -174,27 +114,26 @@ class Session:
         function: Any,
         args: Sequence[Any],
         kwargs: dict[str, Any],
-        takes_numbers: bool,
+        effect: Effect,
         only_reads: bool,
     ) -> Any:
         """Records a call and returns its result, or else prepares for the frame to make it."""
         values = (*args, *kwargs.values())
         try:
-            items, operands = self._split(site, function, values, takes_numbers)
+            items, operands = arguments.split(site, function, values, effect)
         except TypeError as error:
             self._leave(site, str(error), values)
             return _DECLINED
         arrays = tuple(x for x in operands if type(x) is np.ndarray and x.ndim)
         reason = "the arrays are tiny"
-        measured = arrays
-        if len(arrays) == 2 and getattr(function, "__name__", None) == "outer":
-            measured = (arrays[0][..., *[None] * arrays[1].ndim], arrays[1])
         if arrays and (
             self._takes_all
-            or _core.is_large(measured)
+            or arguments.are_large(function, arrays, effect)
             or any(map(self._tape.is_unfilled, operands))
         ):
-            call = steps.Call(function, items, tuple(kwargs))
+            call = steps.Call(
+                function, items, tuple(kwargs), effect is Effect.MOVES, not self._takes_all
+            )
             outcome = steps.infer(call, operands)
             reason = (
                 outcome
@@ -202,7 +141,10 @@ class Session:
                 else self._find_obstacle(function, operands, outcome)
             )
             if isinstance(outcome, steps.Outcome) and not reason:
-                return self._record(site, call, operands, outcome)
+                try:
+                    return self._record(site, call, operands, outcome)
+                except IndexError as error:
+                    reason = steps.Rejection(error)
         self._leave(site, reason, values, only_reads)
         return _DECLINED
 
@@ -212,7 +154,8 @@ class Session:
         activation = self._activation
         activation.is_pending = True
         activation.note_work()
-        result = self._tape.record(call, operands, outcome, site.location)
+        record = self._tape.run_now if outcome.is_fallible else self._tape.record
+        result = record(call, operands, outcome, site.location)
         # Neither a finalizer nor a debugger asks a hook before it looks at an array.
         if activation.has_finalizers or sys.gettrace():
             self._flush()
@@ -233,7 +176,7 @@ class Session:
     ) -> Any:
         function, positional = callee, args
         if type(owner := getattr(callee, "__self__", None)) is np.ndarray:
-            function, positional = _get_method(callee.__name__), (owner, *args)
+            function, positional = rephrasing.get_method(callee.__name__), (owner, *args)
         elif any(map(_interop.is_ordinary, (*args, *kwargs.values()))):
             self._flush()
             self._activation.note_work()
@@ -241,28 +184,11 @@ class Session:
                 return Ready(self._policy.make_foreign(callee)(*args, **kwargs))
             except TraceError:
                 pass
-        only_reads = (
-            "out" not in kwargs and catalog.is_library_ufunc(callee) and len(args) <= callee.nin
-        )
-        if only_reads:
-            positional = _view_memory_maps(positional)
-        result = self._take(
-            site, function, positional, kwargs, effect is Effect.ELEMENTWISE, only_reads
-        )
+        only_reads = catalog.only_reads(callee, args, kwargs)
+        if only_reads and type(callee) is np.ufunc:
+            positional = arguments.view_memory_maps(positional)
+        result = self._take(site, function, positional, kwargs, effect, only_reads)
         return None if result is _DECLINED else Ready(result)
-
-    def _find_equivalent(self, callee: Any, args: Sequence[Any]) -> Any:
-        """A rewritten function that does the same with steps that can be put off."""
-        if type(callee) is not types.BuiltinFunctionType:
-            return None
-        if callee is sum and len(args) == 1 and type(args[0]) in (list, tuple):
-            is_of_arrays = all(type(x) is np.ndarray for x in args[0])
-            return follow.make_twin(_add_up) if is_of_arrays else None
-        if type(owner := callee.__self__) is np.ndarray and callee.__name__ == "fill":
-            is_number = len(args) == 1 and type(args[0]) in (int, float)
-            twin = is_number and owner.dtype.kind == "f" and follow.make_twin(_assign)
-            return functools.partial(twin, owner) if twin else None
-        return None
 
     def _call(self, site: Site, callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Returns what the frame is to call instead, if anything."""
@@ -271,20 +197,25 @@ class Session:
         is_unwatched = not (self._tape.steps or self._report or self._takes_all)
         if is_unwatched and effect is Effect.READS and callee not in inspection.CONVERTERS:
             return None
-        if not kwargs and (equal := self._find_equivalent(callee, args)):
+        if equal := rephrasing.find_equivalent(callee, args, kwargs, self._takes_all):
             return equal
         if inspection.is_harmless_call(callee, args, kwargs):
             return None
         if len(args) == 1 and type(args[0]) is np.ndarray and not kwargs:
             if callee is abs:
-                result = self._take(site, operator.abs, args, {}, True, only_reads=True)
+                result = self._take(
+                    site, operator.abs, args, {}, Effect.ELEMENTWISE, only_reads=True
+                )
                 return None if result is _DECLINED else Ready(result)
             if callee is np.array:
                 return self._call_compiled(site, np.copy, args, {}, Effect.COMPILED)
         if conversion := inspection.read_conversion(callee, args, kwargs):
             array, dtype = conversion
             return self._call_compiled(site, array.astype, (dtype,), {}, Effect.COMPILED)
-        if effect is Effect.ELEMENTWISE or effect is Effect.COMPILED:
+        if movement := rephrasing.find_movement(callee, args, kwargs, self._takes_all):
+            function, operands = movement
+            return self._call_compiled(site, function, operands, {}, Effect.MOVES)
+        if effect in (Effect.ELEMENTWISE, Effect.COMPILED, Effect.MOVES):
             return self._call_compiled(site, callee, args, kwargs, effect)
         values = [*args, *kwargs.values()]
         if effect is Effect.METADATA:
@@ -328,7 +259,7 @@ class Session:
     def on_operator(self, site: Site, *operands: Any) -> Operands:
         function = site.detail
         if function not in sites.IN_PLACE:
-            operands = _view_memory_maps(operands)
+            operands = arguments.view_memory_maps(operands)
         if np.ndarray not in map(type, operands):
             is_write = function in sites.IN_PLACE and type(operands[0]) is list
             arrays = [x for x in operands if type(x) not in inspection.CONTAINERS]
@@ -338,31 +269,48 @@ class Session:
                 )
             return None
         is_write = function in sites.IN_PLACE and type(operands[0]) in (np.ndarray, list)
-        result = self._take(site, function, operands, {}, True, only_reads=not is_write)
+        result = self._take(
+            site, function, operands, {}, Effect.ELEMENTWISE, only_reads=not is_write
+        )
         return None if result is _DECLINED else (Ready(result), None)[: len(operands)]
 
-    def on_get_item(self, site: Site, owner: Any, key: Any) -> None:
+    def _take_indexing(self, site: Site, function: Any, *operands: Any) -> Any:
+        """For a key with arrays in it. Its slices become constants."""
+        array, key, *value = operands
+        items = key if type(key) is tuple else (key,)
+        if type(array) is not np.ndarray or not inspection.is_plain(key, lambda _: False):
+            self._leave(site, "cwise cannot compile indexing by such a key", operands)
+            return _DECLINED
+        others = [x for x in items if type(x) is not slice]
+        bounds = tuple((x.start, x.stop, x.step) if type(x) is slice else None for x in items)
+        step = rephrasing.with_slices(function, bounds)
+        return self._take(
+            site, step, (array, others, *value), {}, Effect.MOVES, only_reads=not value
+        )
+
+    def on_get_item(self, site: Site, owner: Any, key: Any) -> Operands:
         kind = type(owner)
         if kind in inspection.CONTAINERS and inspection.is_plain(key, self._tape.is_unfilled):
-            return
-        if kind is not np.ndarray or not inspection.is_view(owner, key):
-            is_work = _holds_array(key) or type(key) is list
-            reason = "cwise cannot compile indexing by a mask or an index array"
-            if is_work:
-                self._leave(site, reason, (owner, key), only_reads=True)
-            elif not inspection.is_plain((owner, key), self._tape.is_unfilled):
-                self._flush()
+            return None
+        if kind is np.ndarray and inspection.is_view(owner, key):
+            return None
+        if arguments.holds_array(key) or type(key) is list:
+            result = self._take_indexing(site, operator.getitem, owner, key)
+            return None if result is _DECLINED else (Ready(result), None)
+        if not inspection.is_plain((owner, key), self._tape.is_unfilled):
+            self._flush()
+        return None
 
     def on_set_item(self, site: Site, value: Any, owner: Any, key: Any) -> Operands:
+        if arguments.holds_array(owner) and (arguments.holds_array(key) or type(key) is list):
+            if self._take_indexing(site, operator.setitem, owner, key, value) is not _DECLINED:
+                return None, Ready(None), None
+            return None
         if (
             type(owner) is not np.ndarray
             or owner.dtype.hasobject
             or not inspection.is_view(owner, key)
         ):
-            if _holds_array(owner) and (_holds_array(key) or type(key) is list):
-                self._leave(
-                    site, "cwise cannot compile a store by a mask or an index array", [owner]
-                )
             self._flush()
             return None
         source = value
@@ -382,7 +330,11 @@ class Session:
         is_done = (
             type(value) is np.ndarray and _core.is_same_view(value, view) and view.flags.writeable
         )
-        if is_done or self._take(site, _assign, (view, source), {}, False, False) is not _DECLINED:
+        if (
+            is_done
+            or self._take(site, equivalents.assign, (view, source), {}, Effect.COMPILED, False)
+            is not _DECLINED
+        ):
             return None, Ready(None), None
         return None
 
@@ -418,7 +370,7 @@ class Session:
 
 def _is_array_work(callee: Any, owner: Any) -> bool:
     """Unlike printing an array, storing it in a list or an object, or taking its one number."""
-    if _holds_array(owner) and type(owner) not in inspection.CONTAINERS:
+    if arguments.holds_array(owner) and type(owner) not in inspection.CONTAINERS:
         return callee.__name__ not in ("item", "tolist")
     package = (getattr(callee, "__module__", None) or "builtins").partition(".")[0]
     if isinstance(callee, Function) or (isinstance(callee, type) and package != "numpy"):

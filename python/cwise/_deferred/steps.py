@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import sys
+import warnings
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -23,10 +24,16 @@ class Call(NamedTuple):
     items: tuple[_tree.Structure, ...]
     # The names of the last items.
     keywords: tuple[str, ...]
+    # Whether the integers among the operands may decide the shape of the result.
+    counts: bool = False
+    # Whether NumPy may take it where that is faster.
+    is_optional: bool = False
 
     def run(self, operands: Sequence[Any]) -> Any:
         items = _tree.unflatten((list, (), self.items), operands)
         count = len(items) - len(self.keywords)
+        if trace := context.active.get():
+            trace.has_fallback, trace.may_leave_work = True, self.is_optional
         return self.function(*items[:count], **dict(zip(self.keywords, items[count:], strict=True)))
 
 
@@ -48,13 +55,17 @@ class Outcome:
     has_integer_exponent: bool = False
     # Whether some operand does not follow C order.
     is_reordered: bool = False
+    # Whether the program may raise IndexError, for NumPy to take over.
+    is_fallible: bool = False
 
 
-def _describe(operand: Any) -> Any:
+def _describe(operand: Any, counts: bool) -> Any:
     """All about an operand that decides the outcome."""
     kind = type(operand)
     if kind is np.ndarray:
         return operand.dtype, operand.shape, operand.strides, operand.flags.aligned
+    if kind is int and counts:
+        return operand
     # An int out of a dtype's range is an error.
     return (operand < 0, max(operand, ~operand).bit_length()) if kind is int else kind
 
@@ -99,7 +110,9 @@ def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome
     if trace.numpy_warns:
         return Rejection("NumPy warns of so few elements")
     written = [place for place, node in before.items() if stand_ins[place].storage.node is not node]
-    outcome = Outcome(has_integer_exponent=trace.has_integer_exponent)
+    outcome = Outcome(
+        has_integer_exponent=trace.has_integer_exponent, is_fallible=bool(trace.fallible)
+    )
     if written:
         if len(written) > 1 or not (returned is None or returned is stand_ins[written[0]]):
             raise context.unsupported("a call that has several results and takes out=")
@@ -108,17 +121,23 @@ def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome
         )
 
     results = returned if type(returned) is tuple else (returned,)
+    if trace.mask_counts and any(
+        type(extent) is extents.MaskCount for x in results for extent in x.extents
+    ):
+        raise extents.refuse_mask()
     storages = [stand_ins[place].storage for place in before]
     if any(type(x) is not Tracer or not (x.ndim or x.is_scalar) for x in results):
         raise context.unsupported("a call with such a result")
     if any(x.storage in storages for x in results):
         return Rejection("the call makes no new array")
     models: Any = [None] * len(results)
-    is_reordered = not all(map(_core.follows_c_order, arrays))
-    if is_reordered:
+    is_reordered = trace.reorders_axes or not all(map(_core.follows_c_order, arrays))
+    if is_reordered and any(x.ndim > 1 for x in results):
         # NumPy itself shows how it orders the axes.
-        with np.errstate(all="ignore"):
-            models = call.run(list(map(_shrink, operands)))
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            models = call.run(
+                [x if call.counts and type(x) is int else _shrink(x) for x in operands]
+            )
         models = models if type(returned) is tuple else (models,)
     layouts = tuple(map(_lay_out, results, models))
     return dataclasses.replace(outcome, results=layouts, is_reordered=is_reordered)
@@ -129,7 +148,7 @@ _known: dict[Hashable, Outcome | str] = {}
 
 def infer(call: Call, operands: Sequence[Any]) -> Outcome | str:
     """The outcome, or why the call is left to NumPy."""
-    key = (call, *map(_describe, operands))
+    key = (call, *[_describe(x, call.counts) for x in operands])
     outcome = _known.get(key)
     if outcome is None:
         trace = context.Trace()

@@ -167,6 +167,21 @@ class Tape:
         self.flush()
         return array[()]
 
+    def run_now(self, call: Call, operands: Sequence[Any], outcome: Outcome, at: Location) -> Any:
+        """For a call that may raise IndexError. If it does, the call has left no trace."""
+        if self._written or outcome.written is not None:
+            self.flush()
+        try:
+            result = self.record(call, operands, outcome, at)
+            self.flush()
+        except IndexError:
+            if self.steps:
+                self._value_count -= len(outcome.results)
+                self._new = {key: x for key, x in self._new.items() if x.value < self._value_count}
+                del self.steps[-1], self._locations[-1]
+            raise
+        return result
+
     def _compile(self, stored: tuple[int, ...], arguments: tuple[Any, ...]) -> Specialization:
         replay = functools.partial(_replay, self.steps, stored)
         structure = _tree.get_flat_structure(len(arguments))

@@ -36,6 +36,14 @@ def _get_number(operand: Any) -> Any:
     return operand.value.example if type(operand) is Number else operand
 
 
+def _check_is_basic(key: Any) -> None:
+    if any(
+        isinstance(x, bool | np.ndarray | list | tuple) or type(x) is Tracer
+        for x in (key if type(key) is tuple else (key,))
+    ):
+        raise _refuse("indexing by a mask or an index array")
+
+
 class Meaning:
     def __init__(self, libraries: Sequence[_interop.Library], is_mixed: bool) -> None:
         """`is_mixed` says that some arrays of the call are NumPy's, or a third library's."""
@@ -154,6 +162,7 @@ class Meaning:
             raise _refuse(f".{name}")
 
     def get_item(self, array: Tracer, key: Any) -> Tracer:
+        _check_is_basic(key)
         result = array[key]
         if not self._library.follows_numpy:
             slices = [x for x in (key if type(key) is tuple else (key,)) if type(x) is slice]
@@ -165,6 +174,7 @@ class Meaning:
         return result if result.ndim else array[*(key if type(key) is tuple else (key,)), ...]
 
     def check_set_item(self, array: Tracer, key: Any, value: Any) -> None:
+        _check_is_basic(key)
         if self._library.is_mutable is False:
             raise _refuse("an assignment")
         if self._follows_numpy("__setitem__") or self._follows_numpy("__getitem__"):

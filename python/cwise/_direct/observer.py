@@ -13,8 +13,9 @@ from .. import _core
 from .._function import Function
 from .._hooks import sites
 from .._hooks.sites import Ready, Site
+from .._numpy import creation, dispatch, equivalents
 from .._numpy.number import Number, compute, is_stand_in
-from .._numpy.tracer import Method, Tracer, get_operand
+from .._numpy.tracer import Method, Tracer, as_tracer, get_node, get_operand, holds_stand_in
 from .._trace import context, graph
 from .meaning import Meaning
 
@@ -28,7 +29,24 @@ _ON_NUMBERS = {float, int, *(x for x in vars(math).values() if callable(x))}
 _SCALAR_TYPES = set(np.sctypeDict.values())
 # These give a tuple.
 _ON_NUMBERS -= {math.frexp, math.modf}
+_MAX_CONSTANT_LENGTH = 4096
 HASHABLE_CALLEES = (types.BuiltinFunctionType, types.FunctionType, type(np.sum), np.ufunc, type)
+
+
+def _asks_for_many(values: Sequence[Any]) -> bool:
+    """Whether an array that is made from these numbers may be too large for a constant."""
+    return any(type(x) is int and abs(x) > _MAX_CONSTANT_LENGTH for x in values)
+
+
+def _holds_array(key: Any) -> bool:
+    return any(type(x) is Tracer for x in (key if type(key) is tuple else (key,)))
+
+
+def _make_array(items: Any, /, dtype: Any = None) -> Tracer:
+    node = get_node(items)
+    if dtype is not None and not graph.is_float(np.dtype(dtype)) and node.dtype != dtype:
+        raise context.unsupported("np.array of a list, in another integer dtype")
+    return Tracer(graph.alias(node if dtype is None else node.to(dtype)))
 
 
 class TraceObserver(context.Supervisor):
@@ -66,6 +84,26 @@ class TraceObserver(context.Supervisor):
             raise context.unsupported("np.asarray with copy=False or an order")
         return array.astype(dtype or array.dtype, copy=copies if copy is ... else bool(copy))
 
+    def _find_maker(self, callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """The rule for a call that makes an array, which no protocol would bring to cwise."""
+        values = [*args, *kwargs.values()]
+        rule = creation.FILLED.get(callee)
+        if callee in creation.COMPUTED and (holds_stand_in(values) or _asks_for_many(values)):
+            rule = creation.COMPUTED[callee]
+        if callee in _AS_ARRAY and holds_stand_in(args[0]):
+            rule = _make_array
+        if rule is None:
+            is_traced = type(args[0]) is Tracer
+            return equivalents.find_for_scipy(callee, args, kwargs) if is_traced else None
+
+        def make(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return dispatch.call_rule(f"numpy.{callee.__name__}", rule, args, kwargs)
+            except context.TraceError as error:
+                return self.fall_back(error, callee, args, kwargs)
+
+        return make
+
     def redirect(self, callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """What to call in place of `callee`, which may be itself."""
         if isinstance(callee, Function):
@@ -75,6 +113,8 @@ class TraceObserver(context.Supervisor):
         if type(callee) not in HASHABLE_CALLEES or not args:
             return self.resolve(callee, args, kwargs)
         first = args[0]
+        if not self.meaning and (rule := self._find_maker(callee, args, kwargs)):
+            return rule
         if type(first) is Tracer and not first.is_scalar:
             if (
                 callee in _AS_ARRAY
@@ -120,6 +160,14 @@ class TraceObserver(context.Supervisor):
         self.enter(site)
         if self.meaning and type(owner) is Tracer:
             return Ready(self.meaning.get_item(owner, key)), None
+        if any(owner is grid for grid in creation.GRIDS):
+            try:
+                return Ready(creation.index_grid(owner, key)), None
+            except context.TraceError as error:
+                return Ready(self.fall_back(error, operator.getitem, (owner, key), {})), None
+        # A constant table knows nothing of stand-ins.
+        if type(owner) is np.ndarray and _holds_array(key) and not self.meaning:
+            return Ready(as_tracer(owner)[key]), None
         return None
 
     def on_set_item(self, site: Site, value: Any, owner: Any, key: Any) -> Operands:

@@ -21,8 +21,9 @@ from .._hooks import follow
 from .._hooks.sites import Site
 from .._numpy import catalog, dispatch
 from .._numpy.number import Number, is_stand_in
+from .._numpy.shaping import MaybeCopied
 from .._numpy.tracer import METHODS, Method, Tracer
-from .._trace import context, graph
+from .._trace import context, graph, views
 from .._trace.graph import Op
 from . import tracing
 from .meaning import Meaning
@@ -43,7 +44,7 @@ _PURE = {
     *(itertools.chain, itertools.count, itertools.pairwise, itertools.product),
     *(x for x in vars(math).values() if callable(x)),
     *(np.arange, np.array, np.asarray, np.dtype, np.finfo, np.full, np.iinfo, np.issubdtype),
-    *(np.linspace, np.ones, np.zeros, *np.sctypeDict.values()),
+    *(np.eye, np.identity, np.linspace, np.ones, np.zeros, *np.sctypeDict.values()),
 }
 _PURE_OPCODES = {
     *("BUILD_MAP", "CONTAINS_OP", "DICT_UPDATE", "MAP_ADD", "RETURN_CONST", "RETURN_VALUE"),
@@ -57,7 +58,7 @@ _ATTRIBUTES = {
 }
 _LOCAL_METHODS = {
     *("append", "astype", "copy", "extend", "get", "items", "keys", "outer", "pop", "reduce"),
-    *("reshape", "sum", "values"),
+    *("accumulate", "at", "reshape", "sum", "values"),
 }
 
 
@@ -247,7 +248,8 @@ def _check_writes(traced: tracing.Traced, meaning: Meaning | None, is_on_cpu: bo
         raise context.unsupported("writes to so many arrays as one program")
     for value, storage in written.items():
         # The rest would be written back too, though another thread may be at work on it.
-        if is_on_cpu and storage.is_partly_written and (not meaning or meaning.can_write):
+        is_part = storage.is_partly_written and not storage.is_wholly_written
+        if is_on_cpu and is_part and (not meaning or meaning.can_write):
             raise context.unsupported("a write to a part of an argument as one program")
         used_later = [
             other
@@ -262,12 +264,32 @@ def _check_writes(traced: tracing.Traced, meaning: Meaning | None, is_on_cpu: bo
             )
 
 
+def _check_indices(traced: tracing.Traced) -> None:
+    """If an index is bad, the function runs again in Python. The program must leave no trace."""
+    fallible = traced.trace.fallible
+    if fallible and any(place is not None for place in traced.outputs):
+        raise context.unsupported("indexing by an array, beside a write to an argument")
+    if fallible and not set(graph.collect(traced.results)).issuperset(fallible):
+        raise context.unsupported("indexing whose result is not used")
+
+
+def _is_whole_temporary(view: Tracer, traced: tracing.Traced) -> bool:
+    """Whether it reshapes an array that nothing else shares, and so is as good as a new one."""
+    others = [
+        x for x in (*traced.leaves, *traced.arrays.values()) if type(x) is Tracer and x is not view
+    ]
+    return all(x.storage is not view.storage for x in others) and all(
+        isinstance(x, views.Regroup | views.Squeeze | views.Unsqueeze | MaybeCopied)
+        for x in view.views
+    )
+
+
 def _check_results(traced: tracing.Traced, is_foreign: bool) -> bool:
     """Tells whether the results' order depends on that of the arguments."""
     arguments = set(map(id, traced.arrays.values()))
     new = [x for x in traced.leaves if type(x) is not Number and id(x) not in arguments]
     for x in new:
-        if type(x) is not Tracer or x.views:
+        if type(x) is not Tracer or (x.views and not _is_whole_temporary(x, traced)):
             raise context.unsupported("a result that is a view or a constant")
         if is_foreign and all(node.op is not Op.INPUT for node in graph.collect([x.read()])):
             raise context.unsupported("a result of NumPy's beside another library's")
@@ -331,7 +353,10 @@ def prove(
         if record.has_integer_exponent:
             raise context.unsupported("an integer power whose exponent may be negative")
         if record.numpy_warns:
-            raise context.unsupported("a statistic of too few elements")
+            raise context.unsupported(
+                "a statistic of too few elements, or indexing that picks none"
+            )
+        _check_indices(traced)
         _check_writes(traced, prover.meaning, is_on_cpu)
         return traced, _check_results(traced, is_foreign=prover.meaning is not None)
 

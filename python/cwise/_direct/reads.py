@@ -12,6 +12,7 @@ import numpy as np
 from .. import _core
 from .._function import Function
 from .._hooks import follow
+from .._numpy import creation
 from .._trace import context
 from .tracing import make_stand_in
 
@@ -42,7 +43,7 @@ def is_unchanging(value: Any) -> bool:
     if kind is types.BuiltinFunctionType:
         return isinstance(value.__self__, types.ModuleType | None)
     is_known = kind in _UNCHANGING or kind in _SCALARS or issubclass(kind, np.dtype | Function)
-    return is_known or _is_type_hint(value)
+    return is_known or any(value is grid for grid in creation.GRIDS) or _is_type_hint(value)
 
 
 class _Globals(dict[str, Any]):

@@ -11,21 +11,25 @@ from .. import _cache, _tree
 from .._function import Specialization
 from .._hooks import follow
 from .._hooks.sites import Site
-from .._numpy import catalog, shaping
+from .._numpy import catalog, creation
 from .._numpy.number import Number, is_stand_in
 from .._numpy.tracer import Tracer
 from .._trace import context, graph, mlir
-from .._trace.extents import Extent
+from .._trace.extents import Extent, sizes
 from .._trace.graph import Node, Op
 from .meaning import Meaning
 from .observer import HASHABLE_CALLEES, Operands, TraceObserver
-
-_FILLED = {np.zeros: 0, np.empty: 0, np.ones: 1}
 
 
 def _depends_on_arguments(array: Tracer) -> bool:
     sources = {*context.current().arguments, *context.current().variables}
     return not sources.isdisjoint(graph.collect([array.read()]))
+
+
+def _read_mask(owner: Any, key: Any) -> Any:
+    """The indices that a known mask picks, or any other key as it is."""
+    is_mask = type(owner) is Tracer and type(key) is np.ndarray and key.dtype == bool and key.ndim
+    return key.nonzero() if is_mask and key.shape == sizes(owner.extents)[: key.ndim] else key
 
 
 class Rerun(TraceObserver):
@@ -43,6 +47,12 @@ class Rerun(TraceObserver):
         array = np.array(value, graph.supported(np.asarray(value).dtype))
         shape = tuple(map(Extent, array.shape))
         return Node(Op.INPUT, (), shape, array.dtype, context.current().add(array))
+
+    def can_evaluate(self, array: Tracer) -> bool:
+        is_varying = context.current().variables.intersection(graph.collect([array.read()]))
+        return not (
+            self._target is None or self.meaning or (is_varying and graph.is_float(array.dtype))
+        )
 
     def evaluate(self, array: Tracer, construct: str, is_branch: bool = False) -> Any:
         trace, node = context.current(), array.read()
@@ -87,13 +97,14 @@ class Rerun(TraceObserver):
     def resolve(
         self, callee: Any, args: Sequence[Any], kwargs: dict[str, Any]
     ) -> Callable[..., Any]:
-        # Such an array is made to be written to, and must take stand-ins.
-        is_filled = type(callee) in HASHABLE_CALLEES and callee in _FILLED
-        if is_filled and 1 <= len(args) <= 2 and kwargs.keys() <= {"dtype"}:
-            return lambda shape, dtype=None: shaping.full(shape, _FILLED[callee], dtype or float)
+        if self.meaning and type(callee) in HASHABLE_CALLEES and callee in creation.FILLED:
+            return creation.FILLED[callee]
         if self.meaning and self.meaning.owns(callee) and any(map(is_stand_in, args)):
             raise context.unsupported(catalog.get_name(callee), "use NumPy's function")
         return self._follow(callee) or callee
+
+    def on_get_item(self, site: Site, owner: Any, key: Any) -> Operands:
+        return super().on_get_item(site, owner, key) or (owner, _read_mask(owner, key))
 
     def on_set_item(self, site: Site, value: Any, owner: Any, key: Any) -> Operands:
         super().on_set_item(site, value, owner, key)
@@ -105,7 +116,7 @@ class Rerun(TraceObserver):
             and not _depends_on_arguments(value)
         ):
             return self.on_publish(site, value, owner, key)
-        return None
+        return (value, owner, _read_mask(owner, key)) if type(value) is Tracer else None
 
     def on_publish(self, site: Site, value: Any, *owner: Any) -> Operands:
         self.enter(site)

@@ -12,7 +12,7 @@ from .. import _cache, _core, _targets, _tree
 from .._function import Pack, Specialization
 from .._numpy.number import Number, is_stand_in
 from .._numpy.tracer import Tracer, as_tracer, is_plain_array
-from .._trace import context, graph, mlir
+from .._trace import context, extents, graph, mlir
 from .._trace.extents import Extent
 from .._trace.graph import Node, Op
 
@@ -107,6 +107,9 @@ def trace(
         if array.storage.node is not entry:
             results.append(array.storage.node)
             outputs.append(value.serial)
+    if record.mask_counts and any(x.op is Op.COMPRESS for x in graph.collect(results)):
+        with record.activate():
+            raise extents.refuse_mask()
     found = [places[id(x)] for x in returned]
     return Traced(record, arrays, results, outputs, shape, returned, found)
 

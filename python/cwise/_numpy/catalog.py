@@ -5,13 +5,16 @@ Anything that is not listed is taken to read and write whatever it can reach.
 
 import enum
 import math
+import operator
 import sys
 import types
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from . import dispatch, functions, reductions, shaping  # noqa: F401  (they register their rules)
+# They register their rules.
+from . import calculus, dispatch, functions, indexing, joining, shaping, statistics  # noqa: F401
 
 
 class Effect(enum.Enum):
@@ -19,6 +22,8 @@ class Effect(enum.Enum):
     ELEMENTWISE = enum.auto()
     # cwise has a rule for it, in which a number is an option, such as an axis.
     COMPILED = enum.auto()
+    # cwise has a rule for it, in which a number is an operand that may decide the shape.
+    MOVES = enum.auto()
     # It looks at no element of an array.
     METADATA = enum.auto()
     # It reads its arguments, and writes nothing unless it is given `out`.
@@ -31,7 +36,7 @@ _METADATA = (
     *(np.flip, np.iscomplexobj, np.matrix_transpose, np.moveaxis, np.ndim, np.real),
     *(np.result_type, np.shape, np.size, np.squeeze, np.swapaxes, np.transpose, len, type),
     *(np.broadcast_arrays, np.can_cast, np.fliplr, np.flipud, np.isscalar, np.iterable),
-    *(np.may_share_memory, np.shares_memory, np.split),
+    *(np.may_share_memory, np.shares_memory, np.split, np.array_split),
 )
 # By how many arguments each takes by position before one through which it might write.
 _READERS_BY_COUNT: dict[int, tuple[Any, ...]] = {
@@ -54,14 +59,22 @@ _READERS_BY_COUNT: dict[int, tuple[Any, ...]] = {
 }
 _READERS = {x: count for count, readers in _READERS_BY_COUNT.items() for x in readers}
 _EFFECTS: dict[Any, Effect] = {
-    **dict.fromkeys(dispatch.FUNCTIONS, Effect.COMPILED),
-    **dict.fromkeys((np.clip, np.where), Effect.ELEMENTWISE),
     **dict.fromkeys(_READERS, Effect.READS),
+    **dict.fromkeys(
+        dispatch.FUNCTIONS.keys() - {operator.getitem, operator.setitem}, Effect.COMPILED
+    ),
+    **dict.fromkeys((*joining.RULES, np.bincount, np.gradient, np.tril, np.triu), Effect.MOVES),
+    **dict.fromkeys((np.clip, np.where), Effect.ELEMENTWISE),
+    **dict.fromkeys((np.ravel, np.reshape), Effect.READS),
     **dict.fromkeys(_METADATA, Effect.METADATA),
 }
 _METHOD_EFFECTS = {
     **dict.fromkeys(("all", "any", "astype", "copy", "flatten", "max", "mean"), Effect.COMPILED),
     **dict.fromkeys(("min", "round", "std", "sum", "var"), Effect.COMPILED),
+    **dict.fromkeys(
+        ("argmax", "argmin", "cumprod", "cumsum", "dot", "prod", "take"), Effect.COMPILED
+    ),
+    "repeat": Effect.MOVES,
     **dict.fromkeys(
         ("squeeze", "swapaxes", "transpose", "view", "__array_namespace__"), Effect.METADATA
     ),
@@ -104,6 +117,19 @@ def get_effect(callee: Any, positional_count: int) -> Effect:
     return (
         Effect.UNKNOWN if effect is Effect.READS and positional_count > _READERS[callee] else effect
     )
+
+
+def only_reads(callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    """For a callee that has an effect other than UNKNOWN."""
+    if type(callee) is np.ufunc:
+        count = callee.nin if is_library_ufunc(callee) else -1
+    else:
+        count = (
+            -1
+            if type(getattr(callee, "__self__", None)) is np.ndarray
+            else _READERS.get(callee, -1)
+        )
+    return len(args) <= count and "out" not in kwargs
 
 
 def get_name(callee: Any) -> str:

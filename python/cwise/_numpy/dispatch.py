@@ -26,7 +26,7 @@ def call_rule(name: str, rule: Rule | None, args: Sequence[Any], kwargs: dict[st
 
 
 def call_function(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-    name = f"{function.__module__}.{function.__name__}"
+    name = f"{function.__module__.lstrip('_')}.{function.__name__}"
     try:
         return call_rule(name, FUNCTIONS.get(function), args, kwargs)
     except context.TraceError as error:

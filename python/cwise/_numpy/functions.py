@@ -1,5 +1,6 @@
 """NumPy's elementwise functions that are no ufuncs, and the methods of those that are."""
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from .._trace import context, graph
 from .._trace.context import unsupported
-from . import dispatch, reductions, tracer, ufuncs
+from . import dispatch, products, reductions, scans, tracer, ufuncs
 from .number import is_stand_in
 from .tracer import Tracer, as_tracer, deliver, get_destination, get_mask, get_node, get_operand
 
@@ -151,7 +152,14 @@ def _reduce(ufunc: np.ufunc, /, *inputs: Any, **kwargs: Any) -> Any:
     return dispatch.call_rule(f"{ufunc.__name__}.reduce", rule, inputs, {"axis": 0} | kwargs | outs)
 
 
+def _accumulate(ufunc: np.ufunc, /, *inputs: Any, **kwargs: Any) -> Any:
+    rule = functools.partial(scans.accumulate, ufunc) if ufunc in scans.COMBINERS else None
+    return dispatch.call_rule(f"{ufunc.__name__}.accumulate", rule, inputs, kwargs)
+
+
 def _call(ufunc: np.ufunc, /, *inputs: Any, **kwargs: Any) -> Any:
+    if ufunc is np.matmul:
+        return dispatch.call_rule("`@` (matmul)", products.matmul, inputs, kwargs)
     return dispatch.call_rule(ufunc.__name__, tracer.call_ufunc, (ufunc, inputs), kwargs)
 
 
@@ -160,4 +168,4 @@ def _outer(ufunc: np.ufunc, first: Any, second: Any, /, **kwargs: Any) -> Any:
     return _call(ufunc, as_tracer(first)[..., *[None] * right.ndim], right, **kwargs)
 
 
-dispatch.UFUNC_METHODS.update(__call__=_call, outer=_outer, reduce=_reduce)
+dispatch.UFUNC_METHODS.update(__call__=_call, accumulate=_accumulate, outer=_outer, reduce=_reduce)

@@ -133,8 +133,20 @@ class Number(StandIn):
 def read_axes(axis: Any, rank: int) -> tuple[int, ...]:
     """An array has few axes, so one that comes as a run-time int is part of the pattern."""
     listed = axis if np.iterable(axis) else [axis]
-    fixed = [context.decide(x.value) if type(x) is Number else x for x in listed]
-    return normalize_axis_tuple(fixed, rank)
+    return normalize_axis_tuple(list(map(read_constant, listed)), rank)
+
+
+def read_count(count: Any) -> context.Value | int:
+    """An integer that may change from call to call."""
+    if type(count) is Number:
+        count.check_trace()
+        return context.check(operator.index, count.value)  # type: ignore[no-any-return]
+    return operator.index(count)
+
+
+def read_constant(number: Any) -> Any:
+    """A number that has few values in practice, and so is part of the pattern."""
+    return context.decide(number.value) if type(number) is Number else number
 
 
 def compute(function: Callable[..., Any], *operands: Any) -> Any:

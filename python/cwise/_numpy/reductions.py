@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .._trace import context, extents, graph
+from .._trace import context, extents, graph, movement
 from .._trace.graph import DType, Node, Op, apply, is_float
-from .._trace.views import Unsqueeze
+from .._trace.views import Squeeze, Unsqueeze
 from . import dispatch
 from .number import read_axes
-from .tracer import Tracer, deliver, get_node, get_operand
+from .tracer import Tracer, deliver, get_mask, get_node, get_operand
 
 Axes = tuple[int, ...]
 
@@ -65,28 +65,68 @@ def _get_mean_dtype(node: Node, dtype: Any) -> DType:
     return np.dtype(dtype or (node.dtype if is_float(node.dtype) else np.float64))
 
 
-def sum(
-    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False
+def _mask(node: Node, where: Any, identity: Any) -> Node:
+    """`node`, with `identity` where it is not to count."""
+    if where is True:
+        return node
+    mask = get_mask(where)
+    extents.assume_stretches_to(mask.shape, node.shape)
+    return graph.select(mask, node, identity)
+
+
+def _combine(
+    ufunc: np.ufunc,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = ...,
+    where: Any = True,
 ) -> Any:
     node, axes = _read(a, axis)
     wanted = None if out is None else out.dtype
     signature = (np.dtype(dtype) if dtype else None, None, None)
-    loop = np.add.resolve_dtypes(
+    loop = ufunc.resolve_dtypes(
         (wanted, node.dtype, None), signature=signature, casting="unsafe", reduction=True
     )
-    total = _reduce("sum", node.to(loop[0]), axes, keepdims)
+    terms = _mask(node.to(loop[0]), where, ufunc.identity)
+    total = _reduce("sum" if ufunc is np.add else "prod", terms, axes, keepdims)
+    if initial is not ...:
+        total = ufunc(_read_initial(initial, total.dtype), Tracer(total)).read()
     if out is not None and extents.sizes(get_node(out).shape) != extents.sizes(total.shape):
-        raise ValueError("out= must have the shape of the sum")
+        raise ValueError("out= must have the shape of the result")
     return deliver(total, out)
 
 
-def mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tracer:
+def _read_initial(initial: Any, dtype: DType) -> Tracer:
+    if initial is None or np.ndim(initial):
+        raise context.unsupported("an initial value that is no number")
+    return Tracer(graph.convert(get_operand(initial), dtype))
+
+
+sum = functools.partial(_combine, np.add)
+prod = functools.partial(_combine, np.multiply)
+
+
+def _count_where(node: Node, where: Any, axes: Axes, keepdims: bool, least: Any = 0) -> Node:
+    """NumPy warns unless there are more than `least`."""
+    count = _reduce(
+        "sum", _mask(graph.stretch(graph.constant(1), node.shape), where, 0), axes, keepdims
+    )
+    return movement.unless(count.to(np.float64) <= least, count)
+
+
+def mean(
+    a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
+) -> Tracer:
     node, axes = _read(a, axis)
     result = _get_mean_dtype(node, dtype)
     _expect_more_than(0, node, axes)
     wide = np.float32 if not dtype and result.itemsize < 4 else result
-    total = _reduce("sum", node.to(wide), axes, keepdims)
-    return deliver(_divide(total, _count(node, axes)).to(result))
+    total = _reduce("sum", _mask(node.to(wide), where, 0), axes, keepdims)
+    count = _count(node, axes) if where is True else _count_where(node, where, axes, keepdims)
+    return deliver(_divide(total, count).to(result))
 
 
 def var(
@@ -97,18 +137,24 @@ def var(
     ddof: Any = 0,
     keepdims: bool = False,
     correction: Any = None,
+    where: Any = True,
 ) -> Tracer:
     node, axes = _read(a, axis)
     result = _get_mean_dtype(node, dtype)
-    count = _count(node, axes)
-    centre = _divide(_reduce("sum", node.to(result), axes, keepdims=True), count)
-    wide = np.result_type(node.dtype, result)
-    squares = apply("square", node.to(wide) - centre.to(wide)).to(result)
     if correction is not None and ddof != 0:
         raise ValueError("ddof and correction can't be provided simultaneously.")
     given = ddof if correction is None else correction
     _expect_more_than(math.floor(given) if type(given) in (int, float) else 0, node, axes)
     lost = graph.convert(get_operand(given), np.float64)
+    count = (
+        _count(node, axes)
+        if where is True
+        else _count_where(node, where, axes, True, apply("maximum", lost, 0))
+    )
+    centre = _divide(_reduce("sum", _mask(node.to(result), where, 0), axes, keepdims=True), count)
+    wide = np.result_type(node.dtype, result)
+    squares = _mask(apply("square", node.to(wide) - centre.to(wide)).to(result), where, 0)
+    count = Squeeze(axes).read(count) if count.shape and not keepdims else count
     freedom = apply("maximum", count.to(np.float64) - lost, 0)
     return deliver(_divide(_reduce("sum", squares, axes, keepdims), freedom))
 
@@ -119,13 +165,22 @@ def std(a: Any, axis: Any = None, dtype: Any = None, **options: Any) -> Tracer:
 
 
 def _extremum(
-    combiner: str, a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None
+    combiner: str,
+    a: Any,
+    axis: Any = None,
+    *,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Tracer:
     node, axes = _read(a, axis)
-    result = _reduce(combiner, node, axes, keepdims)
     if initial is not None:
-        start = Tracer(graph.convert(get_operand(initial), node.dtype))
+        start = _read_initial(initial, node.dtype)
+        result = _reduce(combiner, _mask(node, where, start.read()), axes, keepdims)
         return deliver(getattr(np, f"{combiner}imum")(start, Tracer(result)).read())
+    if where is not True:
+        raise ValueError(f"the reduction {combiner} needs initial= in order to use where=")
+    result = _reduce(combiner, node, axes, keepdims)
     for extent in (node.shape[axis] for axis in axes):
         if extent.size == 0:
             raise ValueError(f"zero-size array to the reduction {combiner}, which has no identity")
@@ -133,9 +188,13 @@ def _extremum(
     return deliver(result)
 
 
-def _truth(combiner: str, a: Any, axis: Any = None, *, keepdims: bool = False) -> Tracer:
+def _truth(
+    combiner: str, a: Any, axis: Any = None, *, keepdims: bool = False, where: Any = True
+) -> Tracer:
     node, axes = _read(a, axis)
-    return deliver(_reduce(combiner, node.to(bool), axes, keepdims))
+    return deliver(
+        _reduce(combiner, _mask(node.to(bool), where, combiner == "min"), axes, keepdims)
+    )
 
 
 max = functools.partial(_extremum, "max")
@@ -161,6 +220,7 @@ dispatch.FUNCTIONS |= {
     np.max: max,
     np.mean: mean,
     np.min: min,
+    np.prod: prod,
     np.ptp: ptp,
     np.std: std,
     np.sum: sum,
@@ -173,4 +233,5 @@ OF_UFUNCS: dict[Any, Any] = {
     np.logical_or: any,
     np.maximum: max,
     np.minimum: min,
+    np.multiply: prod,
 }

@@ -2,9 +2,8 @@
 
 import dataclasses
 import functools
-import itertools
 import operator
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -12,47 +11,56 @@ from .._trace import context, graph, views
 from .._trace.context import unsupported
 from .._trace.extents import Extent
 from . import dispatch
-from .number import Number, read_axes
+from .creation import read_length
+from .number import Number, read_axes, read_count
 from .tracer import Storage, Tracer, as_tracer, get_operand
 
-_INSTEAD_OF_RAVEL = "use .flatten() for a copy, or .reshape(-1) for a view"
+_COPY = "work on a .copy()"
 
 
 def _read_extent(size: Any) -> Extent | None:
     """None stands for a negative size."""
-    if type(size) is Number and not size.value.varies and cast(Any, size) >= 0:
-        return size.extent or Extent(size.value)
-    return Extent(operator.index(size)) if operator.index(size) >= 0 else None
+    if type(size) is Number and size.extent:
+        return size.extent
+    is_negative = context.decide(context.compute(operator.lt, read_count(size), 0))
+    return None if is_negative else read_length(size)
 
 
 def _read_shape(shape: Any) -> list[Extent | None]:
     return list(map(_read_extent, shape if np.iterable(shape) else [shape]))
 
 
-def reshape(a: Any, /, shape: Any) -> Tracer:
-    array = as_tracer(a)
-    return array.look(*views.reshape(array.extents, _read_shape(shape)))
-
-
 @dataclasses.dataclass(frozen=True)
-class _Raveled:
-    """Whether NumPy's ravel is a view or a copy depends on the layout, so it must not matter."""
+class MaybeCopied:
+    """Whether NumPy makes a view or a copy depends on the layout, so it must not matter."""
 
     storage: Storage
     version: graph.Node
 
     def read(self, base: graph.Node) -> graph.Node:
         if self.storage.node is not self.version:
-            raise unsupported("a ravel whose array has since been written to", _INSTEAD_OF_RAVEL)
+            raise unsupported("a ravel or reshape whose array has since been written to", _COPY)
         return base
 
     def write(self, base: graph.Node, value: graph.Node) -> graph.Node:
-        raise unsupported("a write to the result of ravel", _INSTEAD_OF_RAVEL)
+        raise unsupported("a write to the result of ravel or reshape", _COPY)
+
+
+def _may_be_copy(view: Tracer) -> Tracer:
+    return view.look(MaybeCopied(view.storage, view.storage.node))
+
+
+def reshape(a: Any, /, shape: Any) -> Tracer:
+    array = as_tracer(a)
+    chain = views.reshape(array.extents, _read_shape(shape))
+    view = array.look(*chain)
+    # Adding or dropping 1s, or splitting axes, never copies.
+    joins = any(type(x) is views.Regroup and max(map(len, x.joined)) > 1 for x in chain)
+    return _may_be_copy(view) if joins else view
 
 
 def ravel(a: Any) -> Tracer:
-    flat = reshape(a, -1)
-    return flat.look(_Raveled(flat.storage, flat.storage.node))
+    return _may_be_copy(reshape(a, -1))
 
 
 def broadcast_to(array: Any, shape: Any) -> Tracer:
@@ -100,54 +108,10 @@ def flip(m: Tracer, axis: Any = None) -> Tracer:
     return m[tuple(slice(None, None, -1 if place in axes else 1) for place in range(m.ndim))]
 
 
-def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
-    if n < 0:
-        raise ValueError(f"order must be non-negative but got {n}")
-    lead = (slice(None),) * read_axes(axis, a.ndim)[0]
-    subtract = np.not_equal if a.dtype == bool else np.subtract
-    for _ in range(n):
-        a = subtract(a[*lead, 1:], a[*lead, :-1])
-    return a
-
-
 def full_like(a: Any, fill_value: Any, dtype: Any = None, *, device: Any = None) -> Tracer:
     model = as_tracer(a)
     value = graph.convert(get_operand(fill_value), dtype or model.dtype)
     return Tracer(graph.alias(graph.stretch(value, model.extents)))
-
-
-def full(shape: Any, fill_value: Any, dtype: Any) -> Tracer:
-    extents = _read_shape(shape)
-    if None in extents:
-        raise ValueError("negative dimensions are not allowed")
-    value = graph.convert(get_operand(fill_value), dtype)
-    return Tracer(graph.alias(graph.stretch(value, tuple(filter(None, extents)))))
-
-
-def roll(a: Any, shift: Any, axis: Any = None) -> Tracer:
-    """Each shifted axis has two parts, which swap places."""
-    array = as_tracer(a)
-    if axis is None:
-        if array.ndim != 1:
-            raise unsupported("a roll of a flattened array", "name the axis")
-        axis = 0
-    amounts = [0] * array.ndim
-    shifts, axes = ([*x] if type(x) in (tuple, list) else [x] for x in (shift, axis))
-    places = [read_axes(x, array.ndim)[0] for x in axes]
-    pairs: Any = np.broadcast(list(map(operator.index, shifts)), places)
-    for amount, place in pairs:
-        amounts[place] += int(amount)
-    moves = []
-    for amount, size in zip(amounts, array.shape, strict=True):
-        if context.decide(context.compute(operator.gt, abs(amount), get_operand(size))):
-            raise unsupported("a roll by more than the length of its axis")
-        head, tail = (slice(-amount), slice(amount, None)), (slice(-amount, None), slice(amount))
-        moves.append([head, tail] if amount else [(slice(None), slice(None))])
-    result = full_like(array, 0)
-    for move in itertools.product(*moves):
-        sources, targets = zip(*move, strict=True)
-        result[targets] = array[sources]
-    return result
 
 
 def _filled_like(value: int, a: Any, dtype: Any = None, *, device: Any = None) -> Tracer:
@@ -156,7 +120,6 @@ def _filled_like(value: int, a: Any, dtype: Any = None, *, device: Any = None) -
 
 dispatch.FUNCTIONS |= {
     np.broadcast_to: broadcast_to,
-    np.diff: diff,
     np.empty_like: functools.partial(_filled_like, 0),
     np.expand_dims: expand_dims,
     np.flip: flip,
@@ -167,7 +130,6 @@ dispatch.FUNCTIONS |= {
     np.ones_like: functools.partial(_filled_like, 1),
     np.ravel: ravel,
     np.reshape: reshape,
-    np.roll: roll,
     np.shape: lambda a: as_tracer(a).shape,
     np.size: lambda a, axis=None: (
         as_tracer(a).size if axis is None else a.shape[read_axes(axis, a.ndim)[0]]

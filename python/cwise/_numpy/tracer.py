@@ -12,12 +12,13 @@ from .._trace import context, extents, graph, views
 from .._trace.context import TraceError, unsupported
 from .._trace.graph import DType, Node, Operand
 from . import composed, dispatch, ufuncs
-from .number import OPERATORS, Number, StandIn
+from .number import OPERATORS, Number, StandIn, is_stand_in
 
 # The methods that are NumPy's function of the same name.
 _FORWARDED = {
     *("all", "any", "max", "mean", "min", "ravel"),
     *("round", "squeeze", "std", "sum", "swapaxes", "var"),
+    *("argmax", "argmin", "cumprod", "cumsum", "dot", "prod", "repeat", "take"),
 }
 # Those that `Tracer` defines itself, each under a leading underscore.
 _DEFINED = {
@@ -60,6 +61,7 @@ class Storage:
     first_write: float = math.inf
     last_use: float = -math.inf
     is_partly_written: bool = False
+    is_wholly_written: bool = False
     # Whether other code has a copy of the elements, which it takes for the array itself.
     is_copied_out: bool = False
 
@@ -102,10 +104,12 @@ class Tracer(StandIn):
         for view, base in reversed(list(zip(self.views, bases, strict=False))):
             node = view.write(base, node)
         self.storage.node = graph.alias(node)
-        self.storage.is_partly_written |= any(
-            isinstance(view, views.Slice) and not view.is_whole(base)
+        is_part = any(
+            type(view) is views.Indexed or (type(view) is views.Slice and not view.is_whole(base))
             for view, base in zip(self.views, bases, strict=False)
         )
+        self.storage.is_partly_written |= is_part
+        self.storage.is_wholly_written |= not is_part
         self.storage.last_use = next(graph.clock)
         self.storage.first_write = min(self.storage.first_write, self.storage.last_use)
 
@@ -216,29 +220,10 @@ class Tracer(StandIn):
         return self.trace.supervisor.evaluate(self, construct, is_branch)
 
     def __getitem__(self, key: Any) -> Any:
-        try:
-            items = _read_key(key)
-        except TraceError as error:
-            return self.trace.supervisor.fall_back(error, operator.getitem, (self, key), {})
-        view = self.look(*views.index(self.extents, items))
-        return view if view.ndim or ... in items else Tracer(view.read(), is_scalar=True)
+        return dispatch.call_function(operator.getitem, (self, key), {})
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        items = _read_key(key)
-        target = self if self.is_scalar else self.look(*views.index(self.extents, items))
-        operand = get_operand(value)
-        if isinstance(operand, Node):
-            is_array = isinstance(value, np.ndarray)
-            # NumPy checks these, and may raise, where it casts an array without a word.
-            if (
-                not is_array
-                and self.dtype.kind in "iu"
-                and not np.can_cast(operand.dtype, self.dtype)
-            ):
-                raise unsupported("a store of a scalar that may not fit")
-            if operand.shape and not target.ndim and ... not in items:
-                raise unsupported("a store of an array in one element")
-        target.write(operand)
+        dispatch.FUNCTIONS[operator.setitem](self, key, value)
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -290,25 +275,9 @@ class Tracer(StandIn):
     __hash__ = None  # type: ignore[assignment]
 
 
-def _read_index(item: Any) -> Any:
-    if type(item) is Number and type(item.value.example) is int:
-        return item.value
-    if isinstance(item, bool | np.bool_ | np.ndarray | list | tuple):
-        raise unsupported(
-            "indexing or assignment by a mask or an index array",
-            "use np.where",
-        )
-    return item if item is None or item is ... else operator.index(item)
-
-
-def _read_key(key: Any) -> list[Any]:
-    def read(item: Any) -> Any:
-        if not isinstance(item, slice):
-            return _read_index(item)
-        step = 1 if item.step is None else operator.index(item.step)
-        return slice(_read_index(item.start), _read_index(item.stop), step)
-
-    return list(map(read, key if isinstance(key, tuple) else (key,)))
+def holds_stand_in(value: Any) -> bool:
+    """Whether it is a list or a tuple, perhaps nested, of which `np.array` would need one."""
+    return type(value) in (list, tuple) and any(is_stand_in(x) or holds_stand_in(x) for x in value)
 
 
 def get_operand(value: Any) -> Operand:
@@ -317,6 +286,8 @@ def get_operand(value: Any) -> Operand:
     if type(value) is Number:
         value.check_trace()
         return value.value
+    if holds_stand_in(value):
+        return get_node(dispatch.FUNCTIONS[np.stack](value))
     if hasattr(value, "__array__") and not is_plain_array(value):
         raise unsupported(f"a captured {type(value).__name__}", "pass a plain array as an argument")
     captured = context.current().supervisor.capture(value)
@@ -397,6 +368,10 @@ def _operate(ufunc: np.ufunc, *inputs: Any, out: Tracer | None = None) -> Any:
     # `**` squares by another ufunc, whose dtype may differ.
     if ufunc is np.power and type(inputs[1]) is int and inputs[1] == 2 and inputs[0].ndim:
         ufunc, inputs = np.square, inputs[:1]
+    if ufunc is np.matmul:
+        return dispatch.call_ufunc(
+            ufunc, "__call__", inputs, {} if out is None else {"out": (out,)}
+        )
     rule = None
     if ufunc is np.power:
         if getattr(inputs[0], "dtype", None) == graph.BOOL and type(inputs[1]) is Number:

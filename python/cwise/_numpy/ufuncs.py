@@ -74,9 +74,7 @@ def _find_rule(ufunc: np.ufunc, result: DType | None = None) -> composed.Rule:
             return functools.partial(graph.test if is_test else graph.apply, op)
     elif name in composed.SCIPY and getattr(sys.modules.get("scipy.special"), name, None) is ufunc:
         return composed.SCIPY[name]
-    raise context.unsupported(
-        "`@` (matmul)" if name == "matmul" else f"the ufunc {name}",
-    )
+    raise context.unsupported(f"the ufunc {name}")
 
 
 def _clamp(value: int, low: int, high: int) -> int:

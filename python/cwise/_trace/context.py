@@ -60,6 +60,10 @@ class Supervisor:
     def capture(self, value: Any) -> Any:
         """The operand for an array or number that is no argument, or None to make it a constant."""
 
+    def can_evaluate(self, array: Any) -> bool:
+        """Whether `evaluate` would give the elements of a stand-in."""
+        return False
+
     def evaluate(self, array: Any, construct: str, is_branch: bool = False) -> Any:
         """The elements of a stand-in."""
         raise unsupported(construct)
@@ -109,6 +113,14 @@ class Trace:
     has_integer_exponent: bool = False
     # Whether NumPy would warn of more than a floating-point error.
     numpy_warns: bool = False
+    # Whether work may be left to NumPy where that is faster.
+    may_leave_work: bool = False
+    # Whether NumPy repeats the work if the program raises IndexError.
+    has_fallback: bool = False
+    # The nodes that may raise it.
+    fallible: list[Any] = dataclasses.field(default_factory=list)
+    # For each mask, the number of elements that it picks.
+    mask_counts: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
     def release(self) -> None:
         """Lets go of the call's arrays, which cycles among stand-ins would keep for a while."""
@@ -163,6 +175,12 @@ def current() -> Trace:
     trace = active.get()
     assert trace, "stand-ins check that their trace is active"
     return trace
+
+
+def prefer_numpy(construct: str, condition: Any = True) -> None:
+    """Declines work that NumPy does faster if `condition` holds, unless all must be compiled."""
+    if current().may_leave_work and decide(condition):
+        raise unsupported(f"{construct} to any gain")
 
 
 def example(value: Any) -> Any:

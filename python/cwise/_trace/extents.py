@@ -5,9 +5,10 @@ Two extents that meet in an op are assumed equal, unless one stretches, which is
 """
 
 import itertools
+import math
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import context
@@ -73,6 +74,28 @@ class Extent:
             newer.parent = older
 
 
+class MaskCount(Extent):
+    """The number of elements that a mask picks. No program knows it."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        self.low, self.high, self.parent = 0, sys.maxsize, None
+
+    def __getattr__(self, name: str) -> Any:
+        raise refuse_mask()
+
+    @property
+    def is_unit(self) -> bool:
+        return False
+
+
+def refuse_mask() -> context.TraceError:
+    return context.unsupported(
+        "indexing by a mask, other than to store through the same mask", "use np.where"
+    )
+
+
 Shape = tuple[Extent, ...]
 UNIT = Extent(1)
 
@@ -81,8 +104,29 @@ def sizes(shape: Sequence[Extent]) -> tuple[int, ...]:
     return tuple(extent.size for extent in shape)
 
 
+def combine(function: Callable[..., int], *operands: Any) -> Extent:
+    """The extent that `function` makes of extents and numbers."""
+    return Extent(
+        context.compute(function, *(x.get() if isinstance(x, Extent) else x for x in operands))
+    )
+
+
+def _multiply(*factors: int) -> int:
+    return math.prod(factors)
+
+
+def multiply(factors: Sequence[Extent]) -> Extent:
+    return factors[0] if len(factors) == 1 else combine(_multiply, *factors)
+
+
 def are_equal(first: Shape, second: Shape) -> bool:
     return len(first) == len(second) and all(map(Extent.equals, first, second))
+
+
+def require_equal(first: Extent, second: Extent) -> None:
+    if first.size != second.size:
+        raise ValueError(f"the sizes {first.size} and {second.size} must be equal")
+    first.assume_equal(second)
 
 
 def _stretches(extent: Extent, other: Extent) -> bool:
@@ -93,8 +137,12 @@ def _stretches(extent: Extent, other: Extent) -> bool:
 
 
 def broadcast(*shapes: Shape) -> Shape:
-    result = []
+    result: list[Extent] = []
     for extents in itertools.zip_longest(*map(reversed, shapes), fillvalue=UNIT):
+        counts = {extent for extent in extents if not extent.is_unit}
+        if len(counts) == 1 and type(count := counts.pop()) is MaskCount:
+            result.append(count)
+            continue
         if len({extent.size for extent in extents} - {1}) > 1:
             listed = " ".join(str(sizes(shape)) for shape in shapes)
             raise ValueError(f"operands could not be broadcast together with shapes {listed}")
@@ -107,7 +155,7 @@ def broadcast(*shapes: Shape) -> Shape:
 
 
 def assume_stretches_to(shape: Shape, target: Shape) -> None:
-    pairs = list(zip(reversed(shape), reversed(target), strict=False))
+    pairs = [x for x in zip(reversed(shape), reversed(target), strict=False) if x[0] is not x[1]]
     if len(shape) > len(target) or any(own.size not in (1, other.size) for own, other in pairs):
         raise ValueError(f"could not broadcast shape {sizes(shape)} into shape {sizes(target)}")
     for own, other in pairs:

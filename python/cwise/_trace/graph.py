@@ -25,16 +25,29 @@ class Op(enum.Enum):
     """What a node is. Each comment says what its attribute holds."""
 
     ALIAS = enum.auto()
+    # The elements that a mask picks. It must be expanded again before it is printed.
+    COMPRESS = enum.auto()
+    CONCAT = enum.auto()  # The axis.
     CONSTANT = enum.auto()  # The array.
     ELEMENTWISE = enum.auto()  # The dialect's name for the op.
     EMPTY = enum.auto()
     EXTENT = enum.auto()  # The `Extent`.
+    FILL_AROUND = enum.auto()  # The counts before and after each axis.
+    GATHER = enum.auto()  # The first axis that is indexed.
     GRADIENT = enum.auto()  # Which result of its operand, a VJP.
     INPUT = enum.auto()  # An array that the caller supplies.
     INSERT = enum.auto()  # The `Slice`.
+    IOTA = enum.auto()  # The axis.
+    JOIN = enum.auto()  # The groups of the operand's axes.
+    PAD = enum.auto()  # The axis, the boundary, and the counts before and after.
+    POSITION = enum.auto()  # "min" or "max", and the axis.
     REDUCE = enum.auto()  # The combiner and the axes.
+    ROLL = enum.auto()  # The axis and the shift.
     SCALAR = enum.auto()  # One of NumPy's scalars, which the prologue computes.
+    SCAN = enum.auto()  # The combiner and the axis.
+    SCATTER = enum.auto()  # The dialect's name for the op, and the first axis that is indexed.
     SLICE = enum.auto()  # The `Slice`.
+    SPLIT = enum.auto()  # The groups of the result's axes.
     SQUEEZE = enum.auto()  # The axes.
     TRANSPOSE = enum.auto()  # The order.
     UNSQUEEZE = enum.auto()  # The axes.

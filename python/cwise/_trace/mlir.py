@@ -1,11 +1,12 @@
 """Prints a graph as a module of the cwise dialect."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import context, graph
+from . import context, extents, graph
 from .extents import Extent, are_equal
 from .graph import DType, Node, Op
 from .views import Slice, Squeeze
@@ -26,9 +27,23 @@ def _is_statically_empty(node: Node) -> bool:
     return any(extent.is_static and extent.size == 0 for extent in node.shape)
 
 
+def _get_written_sizes(node: Node) -> list[int | None]:
+    return [extent.size if extent.is_static else None for extent in node.shape]
+
+
+def _tensor(sizes: Iterable[int | None], dtype: DType) -> str:
+    return f"tensor<{''.join('?x' if n is None else f'{n}x' for n in sizes)}{_element_type(dtype)}>"
+
+
 def _type(node: Node) -> str:
-    axes = "".join(f"{extent.size if extent.is_static else '?'}x" for extent in node.shape)
-    return f"tensor<{axes}{_element_type(node.dtype)}>"
+    return _tensor(_get_written_sizes(node), node.dtype)
+
+
+def _joined_type(node: Node, groups: Sequence[Sequence[int]]) -> str:
+    """Upstream wants a joined axis to be static exactly if all of its parts are."""
+    sizes: Any = _get_written_sizes(node)
+    parts = [[sizes[axis] for axis in group] for group in groups]
+    return _tensor((None if None in part else math.prod(part) for part in parts), node.dtype)
 
 
 def _types(nodes: Iterable[Node]) -> str:
@@ -89,6 +104,13 @@ class _Function:
 
     def indices(self, indices: Iterable[Index]) -> str:
         return f"[{', '.join(map(self.index, indices))}]"
+
+    def index_value(self, index: Index) -> str:
+        text = self.index(index)
+        return text if text.startswith("%") else self.define(f"arith.constant {text} : index")
+
+    def cast(self, name: str, old: str, new: str) -> str:
+        return name if old == new else self.define(f"tensor.cast {name} : {old} to {new}")
 
     def call(self, callee: str, operands: Sequence[Node], result: Node, attributes: str) -> str:
         names = ", ".join(self.names[operand] for operand in operands)
@@ -185,6 +207,89 @@ class _Function:
             f"tensor.insert_slice {self.names[part]} into {self.names[whole]}"
             f"{self.window(node.attribute)} : {_type(part)} into {_type(whole)}"
         )
+
+    def emit_join(self, node: Node) -> str:
+        (source,) = node.operands
+        joined = _joined_type(source, node.attribute)
+        groups = list(map(list, node.attribute))
+        text = (
+            f"tensor.collapse_shape {self.names[source]} {groups} : {_type(source)} into {joined}"
+        )
+        return self.cast(self.define(text), joined, _type(node))
+
+    def emit_split(self, node: Node) -> str:
+        (source,) = node.operands
+        joined = _joined_type(node, node.attribute)
+        return self.define(
+            f"tensor.expand_shape {self.cast(self.names[source], _type(source), joined)} "
+            f"{list(map(list, node.attribute))} output_shape {self.indices(node.shape)} "
+            f": {joined} into {_type(node)}"
+        )
+
+    def emit_concat(self, node: Node) -> str:
+        return self.call(f"tensor.concat dim({node.attribute})", node.operands, node, "")
+
+    def emit_iota(self, node: Node) -> str:
+        like = self.emit_empty(node)
+        return self.define(f"cwise.iota {like} {{axis = {node.attribute}}} : {_type(node)}")
+
+    def emit_roll(self, node: Node) -> str:
+        axis, shift = node.attribute
+        return self.define(
+            f"cwise.roll {self.names[node.operands[0]]} by {self.index_value(shift)} "
+            f"{{axis = {axis}}} : {_type(node)}"
+        )
+
+    def emit_pad(self, node: Node) -> str:
+        (source,) = node.operands
+        axis, boundary, *counts = node.attribute
+        widths = ", ".join(map(self.index_value, counts))
+        return self.define(
+            f"cwise.pad {boundary} {self.names[source]} by {widths} "
+            f"{{axis = {axis}}} : {_type(source)} to {_type(node)}"
+        )
+
+    def emit_fill_around(self, node: Node) -> str:
+        source, value = node.operands
+        lows, highs = map(self.indices, zip(*node.attribute, strict=True))
+        scalar = self.define(f"tensor.extract {self.names[value]}[] : {_type(value)}")
+        position = ", ".join(f"%i{axis}: index" for axis in range(len(node.shape)))
+        unknown = _tensor([None] * len(node.shape), node.dtype)
+        inner = self.cast(self.names[source], _type(source), unknown)
+        padded = self.define(
+            f"tensor.pad {inner} low{lows} high{highs} "
+            f"{{ ^bb0({position}): tensor.yield {scalar} : {_element_type(node.dtype)} }} "
+            f": {unknown} to {unknown}"
+        )
+        return self.cast(padded, unknown, _type(node))
+
+    def index_by(self, op: str, node: Node, axis: int, updates: Sequence[Node]) -> str:
+        source, *indices = (
+            self.names[x] for x in node.operands[: len(node.operands) - len(updates)]
+        )
+        rest = "".join(f", {self.names[x]}" for x in updates)
+        return self.define(
+            f"cwise.{op} {source}[{', '.join(indices)}]{rest} {{axis = {axis}}} "
+            f": ({_types(node.operands)}) -> {_type(node)}"
+        )
+
+    def emit_gather(self, node: Node) -> str:
+        return self.index_by("gather", node, node.attribute, [])
+
+    def emit_scatter(self, node: Node) -> str:
+        op, axis = node.attribute
+        return self.index_by(op, node, axis, node.operands[-1:])
+
+    def emit_scan(self, node: Node) -> str:
+        combiner, axis = node.attribute
+        return self.call(f"cwise.scan_{combiner}", node.operands, node, f" {{axis = {axis}}}")
+
+    def emit_position(self, node: Node) -> str:
+        extremum, axis = node.attribute
+        return self.call(f"cwise.reduce_arg{extremum}", node.operands, node, f" {{axis = {axis}}}")
+
+    def emit_compress(self, node: Node) -> str:
+        raise extents.refuse_mask()
 
     def emit_vjp(self, node: Node) -> str:
         """Defines the function and declares its derivative, which the compiler fills in."""

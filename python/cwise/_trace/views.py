@@ -1,12 +1,13 @@
 """Views of an array. Writing to one makes a new version of the array that it views."""
 
 import dataclasses
+import itertools
 import math
 import operator
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from . import context
+from . import context, extents, graph, movement
 from .extents import UNIT, Extent, Shape, sizes
 from .graph import Node, Op, stretch
 
@@ -105,6 +106,63 @@ class Stretch:
         raise context.unsupported(f"a write to the result of {self.maker}", "write to a .copy()")
 
 
+def _is_of_whole_arguments(nodes: Sequence[Node], shape: Shape) -> bool:
+    return all(
+        not x.shape
+        or (x.op in (Op.ALIAS, Op.ELEMENTWISE, Op.INPUT) and extents.are_equal(x.shape, shape))
+        for x in nodes
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Regroup:
+    """Joins groups of axes, and then splits the axes of that."""
+
+    joined: tuple[tuple[int, ...], ...]
+    between: Shape
+    split: tuple[tuple[int, ...], ...]
+    shape: Shape
+
+    def _join(self, base: Node) -> Node:
+        """Arguments are mostly dense, so joining their axes is free, and the work still fuses."""
+        nodes = graph.collect([base])
+        moved: dict[Node, Node] = {}
+        for node in nodes if _is_of_whole_arguments(nodes, base.shape) else []:
+            if node.op is Op.INPUT and node.shape:
+                moved[node] = Node(Op.JOIN, (node,), self.between, node.dtype, self.joined)
+            elif node.shape:
+                operands = tuple(moved.get(x, x) for x in node.operands)
+                moved[node] = Node(node.op, operands, self.between, node.dtype, node.attribute)
+        # A derivative must pass through the nodes that it is taken by.
+        if base in moved and not context.current().variables:
+            return moved[base]
+        return Node(Op.JOIN, (base,), self.between, base.dtype, self.joined)
+
+    def read(self, base: Node) -> Node:
+        if len(self.between) < len(base.shape):
+            base = self._join(base)
+        if len(self.between) < len(self.shape):
+            base = Node(Op.SPLIT, (base,), self.shape, base.dtype, self.split)
+        return base
+
+    def write(self, base: Node, value: Node) -> Node:
+        return Regroup(self.split, self.between, self.joined, base.shape).read(value)
+
+
+@dataclasses.dataclass(frozen=True)
+class Indexed:
+    """Integer arrays, as the indices of the axes from `axis` on."""
+
+    indices: tuple[Node, ...]
+    axis: int
+
+    def read(self, base: Node) -> Node:
+        return movement.gather(base, self.indices, self.axis)
+
+    def write(self, base: Node, value: Node) -> Node:
+        return movement.scatter("scatter", base, self.indices, value, self.axis)
+
+
 def _first(size: int, start: int | None, stop: int | None, step: int) -> int:
     taken = range(size)[start:stop:step]
     return taken[0] if taken else 0
@@ -158,30 +216,53 @@ def index(shape: Shape, key: Sequence[Any]) -> list[View]:
     ]
 
 
-def reshape(shape: Shape, target: Sequence[Extent | None]) -> list[View]:
-    """A reshape that adds or drops 1s. None in `target` stands for -1."""
-    total = math.prod(sizes(shape))
-    known = math.prod(extent.size for extent in target if extent)
-    wanted = [extent.size if extent else total // max(known, 1) for extent in target]
-    described = f"shape {sizes(shape)} into {tuple(e.size if e else -1 for e in target)}"
-    has_gap = None in target
-    if math.prod(wanted) != total or target.count(None) > 1 or (has_gap and not known):
-        raise ValueError(f"cannot reshape {described}")
+def _fill_gap(total: int, known: int) -> int:
+    if not known or total % known:
+        raise ValueError(f"cannot reshape an array of size {total} by a factor of {known}")
+    return total // known
 
-    old = [axis for axis, extent in enumerate(shape) if not extent.is_unit]
-    new = [axis for axis, extent in enumerate(target) if not (extent and extent.is_unit)]
-    if [shape[axis].size for axis in old] != [wanted[axis] for axis in new]:
-        old = [axis for axis in old if shape[axis].size != 1]
-        new = [axis for axis in new if wanted[axis] != 1]
-    if [shape[axis].size for axis in old] != [wanted[axis] for axis in new]:
-        raise context.unsupported(
-            f"a reshape of {described}, which does more than add or drop 1s",
-        )
-    sources = dict(zip(new, old, strict=True))
-    for axis, extent in enumerate(target):
-        if extent:
-            extent.assume_equal(shape[sources[axis]] if axis in sources else UNIT)
-    return [
-        Squeeze(tuple(axis for axis in range(len(shape)) if axis not in old)),
-        Unsqueeze(tuple(axis for axis in range(len(target)) if axis not in new)),
+
+def _pair_groups(old: Sequence[int], new: Sequence[int]) -> list[tuple[range, range]]:
+    """The finest runs of the old and of the new axes that have equal products."""
+    ends = [
+        (first, second)
+        for first in range(1, len(old))
+        for second in range(1, len(new))
+        if math.prod(old[:first]) == math.prod(new[:second]) and 0 not in old
     ]
+    cuts = itertools.pairwise([(0, 0), *ends, (len(old), len(new))])
+    return [(range(start[0], end[0]), range(start[1], end[1])) for start, end in cuts]
+
+
+def reshape(shape: Shape, target: Sequence[Extent | None]) -> list[View]:
+    """None in `target` stands for -1."""
+    known = [extent for extent in target if extent]
+    total, product = math.prod(sizes(shape)), math.prod(sizes(known))
+    gaps = len(target) - len(known)
+    if gaps > 1 or (total != product if not gaps else not product or total % product):
+        wanted = tuple(extent.size if extent else -1 for extent in target)
+        raise ValueError(f"cannot reshape shape {sizes(shape)} into {wanted}")
+    gap = extents.combine(_fill_gap, *map(extents.multiply, (shape, known))) if gaps else UNIT
+    filled = [extent or gap for extent in target]
+
+    # An axis that only happens to be 1 stays, if the shapes then pair off.
+    is_kept = sizes([x for x in shape if not x.is_unit]) == sizes(
+        [x for x in filled if not x.is_unit]
+    )
+    for extent in () if is_kept else (*shape, *filled):
+        if extent.size == 1:
+            extent.assume_static()
+    old, new = (tuple(x for x in side if not x.is_unit) for side in (shape, filled))
+    squeeze = Squeeze(tuple(axis for axis, extent in enumerate(shape) if extent.is_unit))
+    unsqueeze = Unsqueeze(tuple(axis for axis, extent in enumerate(filled) if extent.is_unit))
+    if sizes(old) == sizes(new):
+        for pair in zip(old, new, strict=True):
+            Extent.assume_equal(*pair)
+        return [squeeze, unsqueeze]
+
+    joined, split = zip(*_pair_groups(sizes(old), sizes(new)), strict=True)
+    between = tuple(extents.multiply(old[group.start : group.stop]) for group in joined)
+    for extent, group in zip(between, split, strict=True):
+        extent.assume_equal(extents.multiply(new[group.start : group.stop]))
+    regroup = Regroup(tuple(map(tuple, joined)), between, tuple(map(tuple, split)), new)
+    return [squeeze, regroup, unsqueeze]

@@ -84,6 +84,15 @@ PURE = [
     ),
     *("operator.add(*[x + 1 for x in ({}, {})])", "(lambda y: y + {})({})", "np.multiply({}, {})"),
     *("np.roll({}, -1, 0)", "np.roll({}, (1, 2), axis=(0, -1))"),
+    *("np.flip({} + 1, 1)", "np.tril({} + a)", "np.tile(({} + a)[:2], (len(a) // 2, 1))"),
+    *("np.concatenate([({} + a)[2:], ({} + a)[:2]])", "np.stack([{} + a, {} + a], -1)[..., 1]"),
+    *("np.pad({} + a, 1)[2:, :-2]", "np.pad({} + a, (0, 3), 'reflect')[3:, 3:]"),
+    *("np.diff({} + a, append=1)", "np.repeat(({} + a)[:, ::2], 2, axis=1)"),
+    *("({} + a).reshape(-1, 2).max(1).repeat(2).reshape(a.shape)", "np.array([{} + a, a])[0]"),
+    *("({} + np.arange(a.shape[1]))", "({} + np.eye(*a.shape))", "np.cumsum({} + a > 1, 1)"),
+    *("np.minimum.accumulate({} + a)", "({} + np.argmax({} + a, 0))", "np.nanmax([{} + a, a], 0)"),
+    *("np.take({} + a, np.int8({} > 2) + n)", "np.array([3, 1, 4, 1])[np.int8({} + a > 2) + n]"),
+    *("({} + a)[np.arange(len(a)) - 2 * n]", "np.take_along_axis({} + a, np.int8(a > 2) - n, 1)"),
 ]
 METHODS = [".copy()", ".astype(np.float32)", ".max(1, keepdims=True)", ".clip(1, 4)", ".T.copy().T"]
 IMPURE = [
@@ -156,6 +165,12 @@ class Generator:
             lambda: f"{x}[{first}] {operator} {self.array()}[{second}]",
             lambda: f"{x}[{first}] = {self.bounded()}[{second}]",
             lambda: f"np.add({self.expression(1)}, 1, out={x})",
+            lambda: f"{x}[{self.array()} > 2] = {choose(['0', 'n', self.bounded() + '[0, 0]'])}",
+            lambda: f"mask = {self.array()} > 2\n{x}[mask] {operator} {self.array()}[mask]",
+            lambda: f"{x}[np.arange(len({x})) // 2 + n * n] = {self.bounded()}",
+            lambda: (
+                f"np.add.at({x}, np.arange(len({x})) // 2 - n * n, {choose(['1', x + ' > 2'])})"
+            ),
             lambda: f"{local}, {self.names[0]} = {self.names[0]}, {self.expression(1)}",
         ]
         effects = [

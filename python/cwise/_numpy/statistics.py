@@ -1,0 +1,93 @@
+"""The reductions that are made of others: those that skip NaNs, averages and norms."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._trace import extents, movement
+from .._trace.context import unsupported
+from . import dispatch
+from .number import read_axes, read_constant
+from .tracer import as_tracer, deliver, get_node
+
+
+def _unless(is_unusual: Any, result: Any) -> Any:
+    return deliver(movement.unless(get_node(is_unusual), get_node(result)))
+
+
+def _skip_nan(
+    reduce: Callable[..., Any],
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    *,
+    where: Any = True,
+    **options: Any,
+) -> Any:
+    array: Any = as_tracer(a)
+    if "out" in options or array.dtype.kind == "V":
+        raise unsupported("a reduction that skips NaNs with out=, or in bfloat16")
+    if array.dtype.kind == "f":
+        where = ~np.isnan(array) if where is True else ~np.isnan(array) & where
+    return reduce(array, axis, dtype, where=where, **options)
+
+
+def _find_extreme_number(
+    reduce: Callable[..., Any], worst: float, a: Any, axis: Any = None, *, keepdims: bool = False
+) -> Any:
+    array: Any = as_tracer(a)
+    if array.dtype.kind in "biu":
+        return reduce(array, axis, keepdims=keepdims)
+    is_nan = np.isnan(array)
+    result = reduce(np.where(is_nan, array.dtype.type(worst), array), axis, keepdims=keepdims)
+    has_none = is_nan.all(axis, keepdims=keepdims)
+    return _unless(has_none, np.where(has_none, array.dtype.type(np.nan), result))
+
+
+def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = False) -> Any:
+    array: Any = as_tracer(a)
+    if weights is None:
+        return np.mean(array, axis, keepdims=keepdims)
+    factors: Any = as_tracer(weights)
+    axes = read_axes(range(array.ndim) if axis is None else axis, array.ndim)
+    places = range(array.ndim) if factors.ndim == array.ndim else axes
+    # A weight for each element is ambiguous beside axes that are out of order.
+    if factors.ndim != len(places) or list(axes) != sorted(axes) or not array.ndim:
+        raise unsupported("np.average with such weights")
+    for place, extent in zip(places, factors.extents, strict=True):
+        extents.require_equal(array.extents[place], extent)
+    factors = np.expand_dims(factors, [x for x in range(array.ndim) if x not in places])
+    dtype = np.result_type(array.dtype, factors.dtype, *["f8"] * (array.dtype.kind in "biu"))
+    scale = factors.sum(axes, dtype, keepdims=keepdims)
+    total = np.multiply(array, factors, dtype=dtype).sum(axes, keepdims=keepdims)
+    return total / _unless(scale == 0, scale)
+
+
+def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    array: Any = as_tracer(x)
+    array = array if array.dtype.kind == "f" else array.astype(np.float64)
+    axes = read_axes(range(array.ndim) if axis is None else axis, array.ndim)
+    order = read_constant(ord)
+    is_euclidean = {1: (None, 2), 2: (None, "fro")}.get(len(axes), [None] * (axis is None))
+    if order in is_euclidean:
+        return np.sqrt((array * array).sum(axes, keepdims=keepdims))
+    if len(axes) == 1 and order == 1:
+        return abs(array).sum(axes, keepdims=keepdims)
+    if len(axes) == 1 and order in (np.inf, -np.inf):
+        return (np.max if order > 0 else np.min)(abs(array), axes, keepdims=keepdims)
+    raise unsupported(f"np.linalg.norm of the order {order!r} over {len(axes)} axes")
+
+
+dispatch.FUNCTIONS |= {
+    np.average: average,
+    np.linalg.norm: norm,
+    np.nanmax: functools.partial(_find_extreme_number, np.max, -np.inf),
+    np.nanmean: functools.partial(_skip_nan, np.mean),
+    np.nanmin: functools.partial(_find_extreme_number, np.min, np.inf),
+    np.nanprod: functools.partial(_skip_nan, np.prod),
+    np.nanstd: functools.partial(_skip_nan, np.std),
+    np.nansum: functools.partial(_skip_nan, np.sum),
+    np.nanvar: functools.partial(_skip_nan, np.var),
+}
