@@ -35,8 +35,8 @@ class Case:
     in_torch: Callable[..., Any] | None = None
     # Whether the function updates its leading arguments, and returns them.
     in_place: bool = False
-    # The same as MLIR text, for an op that only the dialect has.
-    in_dialect: str | None = None
+    # Whether an element of the result depends on elements at other places.
+    moves: bool = False
 
     def make_arrays(self, size: int) -> list[np.ndarray]:
         random = np.random.default_rng(0)
@@ -176,11 +176,34 @@ SOFTMAX = Case(
     4096,
     65536,
     in_torch=lambda torch, x: torch.softmax(x, -1),
+    moves=True,
 )
+
+
+def stencil_2d(xp: Any, u: Any) -> Any:
+    return u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2] - 4 * u[1:-1, 1:-1]
+
+
+def stencil_3d(xp: Any, u: Any) -> Any:
+    inner = slice(1, -1)
+    total = u[2:, inner, inner] + u[:-2, inner, inner] + u[inner, 2:, inner] + u[inner, :-2, inner]
+    return total + u[inner, inner, 2:] + u[inner, inner, :-2] - 6 * u[inner, inner, inner]
+
+
+def sweeping(name: str, axis: int) -> Case:
+    rows = Input((N, 2000))
+    return Case(
+        f"{name}_{axis}", lambda xp, x: getattr(x, name)(axis), (rows,), 2000, 32_000, moves=True
+    )
+
+
 EXTRA_CASES = [
     SOFTMAX,
     Case("adam_step", adam_step, (Input((N,)),) * 4, 4_000_000, 64_000_000, in_place=True),
     Case("seawater", seawater, (Input((N,), dtype=np.float64),) * 3, 1_000_000, 16_000_000),
+    Case("stencil_2d", stencil_2d, (Input((N, 4096)),), 4096, 16_384, moves=True),
+    Case("stencil_3d", stencil_3d, (Input((N, 256, 256)),), 256, 1024, moves=True),
+    *(sweeping(name, axis) for name in ("cumsum", "argmax") for axis in (0, 1)),
 ]
 
 # Timed at every size from 10 elements on.

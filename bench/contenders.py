@@ -35,7 +35,7 @@ class Entry:
 
 
 def is_one_formula(case: Case) -> bool:
-    return not case.backward and not case.in_place and case.name != "softmax"
+    return not (case.backward or case.in_place or case.moves)
 
 
 def is_bfloat16(x: np.ndarray) -> bool:
@@ -45,8 +45,6 @@ def is_bfloat16(x: np.ndarray) -> bool:
 def jit_with_cwise(case: Case, target: str = "cpu") -> Callable[..., Any]:
     import cwise
 
-    if case.in_dialect:
-        return cwise.compile(case.in_dialect, target=target)
     function = cwise.jit(functools.partial(case.function, with_erf(np, cwise.erf)), target=target)
     return cwise.vjp(function) if case.backward else function
 

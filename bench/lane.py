@@ -1,6 +1,7 @@
 """Runs one contender in a process of its own, since one library's idle threads slow another."""
 
 import dataclasses
+import itertools
 import math
 import multiprocessing
 import re
@@ -52,7 +53,9 @@ class Course:
         return cls(case.name, save("input", arrays), save("expected", expected), read, written)
 
     def load(self) -> list[np.ndarray]:
-        return [np.load(path).view(BY_NAME[self.name].inputs[0].dtype) for path in self.inputs]
+        # A backward case's cotangent has the dtype of its first input.
+        dtypes = itertools.cycle(x.dtype for x in BY_NAME[self.name].inputs)
+        return [np.load(path).view(next(dtypes)) for path in self.inputs]
 
     def check(self, results: Iterable[np.ndarray]) -> None:
         expected = [np.load(path, mmap_mode="r") for path in self.expected]

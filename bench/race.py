@@ -30,7 +30,8 @@ PAIRED = ("static", "dynamic")
 SWEPT_SIZES = [10**power for power in range(1, 9)]
 STARTED_CASES = ("tiny", "bias_gelu", "haversine")
 # Cases with so little arithmetic that memory sets their pace.
-STREAMED_CASES = ("add", "row_bias", "column_scale", "nchw_affine_relu", "rgb_normalize")
+STREAMED_CASES = {"add", "row_bias", "column_scale", "nchw_affine_relu", "rgb_normalize"}
+STREAMED_CASES |= {"stencil_2d", "stencil_3d"}
 AVX2_ONLY = {
     "CWISE_MAX_ARCH": "x86-64-v3",
     "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",

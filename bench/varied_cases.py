@@ -95,19 +95,31 @@ def by_shape() -> Iterator[Case]:
     yield make("reversed f32", lambda xp, x: xp.flip(x, (0,)) + x, 10**6, Input((N,)))
 
 
-PRODUCT = """
-func.func @main(%x: tensor<?x?xf32>) -> tensor<?xf32> {
-  %0 = cwise.reduce_prod %x {axes = array<i64: 1>} : (tensor<?x?xf32>) -> tensor<?xf32>
-  return %0 : tensor<?xf32>
-}"""
-
-
 def by_reduction() -> Iterator[Case]:
     rows = Input((N, 1000), 0.9, 1.1)
-    product = make("product of Nx1000 over axis 1", lambda xp, x: x.prod(1), 3000, rows)
-    yield dataclasses.replace(product, in_dialect=PRODUCT)
+    yield make("product of Nx1000 over axis 1", lambda xp, x: x.prod(1), 3000, rows)
     yield make("any of Nx1000 over axis 1, half true", lambda xp, x: (x > 1).any(1), 3000, rows)
     yield dataclasses.replace(SOFTMAX, name="64 MB of softmax", size=16_384)
 
 
+def rotate_halves(xp: Any, x: Any, cos: Any, sin: Any) -> Any:
+    return x * cos + xp.concatenate([-x[:, 64:], x[:, :64]], 1) * sin
+
+
+def by_movement() -> Iterator[Case]:
+    rows = Input((N, 1000))
+    pair, angles = (rows, rows), Input((128,))
+    pixels = Input((N, 1000), 0, 255, np.int64)
+    yield make("rsqrt f32", lambda xp, x: 1 / xp.sqrt(x), 1000, rows)
+    yield make("diff of a root", lambda xp, x: xp.diff(xp.sqrt(x)), 2000, rows)
+    yield make("concatenate", lambda xp, x, y: xp.concatenate([x * y, x + y]), 1000, *pair)
+    yield make("roll", lambda xp, x: xp.roll(x, 1, 0) + xp.roll(x, -1, 1), 2000, rows)
+    yield make("rotary embedding", rotate_halves, 16_000, Input((N, 128)), angles, angles)
+    yield make("2x2 pooling", lambda xp, x: x.reshape(-1, 2, 500, 2).sum((1, 3)), 2000, rows)
+    yield make(
+        "table lookup", lambda xp, x, table, i: x * table[i], 1000, rows, Input((256,)), pixels
+    )
+
+
 VARIED_CASES = [*by_function(), *by_value(), *by_type(), *by_shape(), *by_reduction()]
+VARIED_CASES += by_movement()
