@@ -78,7 +78,7 @@ CWISE_EXPORT CwiseError *cwiseModuleCompile(const CwiseModule *module,
 
 /* For `cwiseQueryResults` and `cwiseRun`. Lives as long as `program`. */
 CWISE_EXPORT CwiseEntry cwiseProgramGetEntry(const CwiseProgram *program);
-/* The object file. Lives as long as `program`. */
+/* The object file, or an archive of several. Lives as long as `program`. */
 CWISE_EXPORT const char *cwiseProgramGetObject(const CwiseProgram *program,
                                                size_t *size);
 /* Loads such an object file, with no use of MLIR. It is machine code: trust it,

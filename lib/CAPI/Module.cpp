@@ -185,6 +185,7 @@ CwiseError *cwiseModuleCompile(const CwiseModule *module, const char *target,
       return parsed->takeError();
     renameEntry(*entry, kEntrySymbol);
     options.isCancelled = isCancelled;
+    options.isParallel = true;
     FailureOr<SmallString<0>> code = compile(*copy, options);
     if (failed(code))
       return parsed->takeError();

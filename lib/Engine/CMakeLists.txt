@@ -5,5 +5,6 @@ cwise_library(CwiseEngine
   FenceBlends.cpp
   Jit.cpp
   Nesting.cpp
+  ParallelCode.cpp
   Source.cpp
   LINK CwisePipelines CwiseRuntime)

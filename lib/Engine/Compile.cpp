@@ -1,6 +1,7 @@
 //===- Compile.cpp - From a module to machine code ------------------------===//
 
 #include "FenceBlends.h"
+#include "ParallelCode.h"
 #include "cwise/Abi/CpuKernel.h"
 #include "cwise/Abi/FloatMode.h"
 #include "cwise/Engine/Engine.h"
@@ -175,6 +176,8 @@ cwise::compile(ModuleOp module, const CompileOptions &options, Format format) {
   if (options.isCancelled && options.isCancelled())
     return failure();
 
+  if (format == Format::Object && options.isParallel)
+    return emitObjects(*translated, **machine);
   if (format != Format::LLVM)
     return emitCode(*translated, **machine,
                     format == Format::Object

@@ -2,6 +2,7 @@
 
 #include "cwise/Abi/Kernel.h"
 #include "cwise/Engine/Engine.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
@@ -30,6 +31,18 @@ LoadedProgram::~LoadedProgram() {
     unload->toPtr<void()>()();
 }
 
+static Error addCode(orc::LLJIT &jit, StringRef code) {
+  std::unique_ptr<MemoryBuffer> buffer = MemoryBuffer::getMemBufferCopy(code);
+  if (identify_magic(code) != file_magic::archive)
+    return jit.addObjectFile(std::move(buffer));
+  auto members = orc::StaticLibraryDefinitionGenerator::Create(
+      jit.getObjLinkingLayer(), std::move(buffer));
+  if (!members)
+    return members.takeError();
+  jit.getMainJITDylib().addGenerator(std::move(*members));
+  return Error::success();
+}
+
 Expected<LoadedProgram> LoadedProgram::load(StringRef object,
                                             StringRef entryName) {
   initializeLLVM();
@@ -51,8 +64,7 @@ Expected<LoadedProgram> LoadedProgram::load(StringRef object,
   auto cause = std::make_shared<std::string>();
   (*jit)->getExecutionSession().setErrorReporter(
       [cause](Error error) { *cause = toString(std::move(error)); });
-  if (Error error =
-          (*jit)->addObjectFile(MemoryBuffer::getMemBufferCopy(object)))
+  if (Error error = addCode(**jit, object))
     return error;
   Expected<orc::ExecutorAddr> address = (*jit)->lookup(entryName);
   if (!address) {

@@ -49,6 +49,9 @@ struct CompileOptions {
   std::function<bool()> isCancelled = nullptr;
   /// Which of this machine's GPUs an empty `arch` stands for.
   int device = 0;
+  /// Whether several threads may generate code. An object file may then be an
+  /// archive of several, which `LoadedProgram` takes too.
+  bool isParallel = false;
 };
 
 /// Lowers `module` in place.
