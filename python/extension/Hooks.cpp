@@ -106,6 +106,8 @@ public:
       hasObjects |= isOfPythonClass(value);
   }
 
+  void dropOuterAxes(int count) { rank = std::max(rank - count, 0); }
+
   bool isLarge() const {
     double bytes = double(itemBytes);
     for (int axis = 0; axis < rank; ++axis)
@@ -140,6 +142,24 @@ static Extent measure(Operands operands) {
   for (PyObject *operand : operands)
     extent.add(operand);
   return extent;
+}
+
+/// Whether `owner[key]` may be large. A loop that fills an array row by row
+/// would otherwise ask about each row.
+static bool isLargeTarget(PyObject *owner, PyObject *key) {
+  Extent extent;
+  extent.add(owner);
+  Operands items = PyTuple_CheckExact(key)
+                       ? Operands(PySequence_Fast_ITEMS(key), Py_SIZE(key))
+                       : Operands(&key, 1);
+  auto isIndex = [](PyObject *item) { return PyLong_CheckExact(item); };
+  auto rest = std::ranges::find_if_not(items, isIndex);
+  if (PyArray_CheckExact(owner) &&
+      std::all_of(rest, items.end(), [&](PyObject *item) {
+        return isIndex(item) || PySlice_Check(item);
+      }))
+    extent.dropOuterAxes(int(rest - items.begin()));
+  return extent.isLarge();
 }
 
 static bool hasCallback(PyObject *value) {
@@ -217,7 +237,7 @@ static bool isOfInterest(const Site &site, Operands operands,
   if (site.filter == Filter::LargeArrays)
     return measure(operands).isLarge();
   if (site.filter == Filter::LargeTarget)
-    return measure(operands.subspan(1, 1)).isLarge();
+    return isLargeTarget(operands[1], operands[2]);
   if (mayBeCompiled(operands[0])) {
     Extent extent = measure(operands);
     return extent.isLarge() || extent.hasObjects || isOuter(operands[0]);

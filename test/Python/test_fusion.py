@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import sys
 import traceback
 from collections.abc import Sequence
 from typing import Any
@@ -211,3 +212,23 @@ def test_each_kernel_has_its_own_lines_bytes_and_time():
         assert [kernel.bytes for kernel in report.kernels] == [8 * 51, 8 * 101]
         assert all(kernel.seconds > 0 for kernel in report.kernels)
         assert "Compiled" not in str(report)
+
+
+def test_filling_small_rows_of_a_large_array_asks_no_python():
+    def smooth(x):
+        y = np.empty_like(x)
+        y[0] = x[0]
+        for t in range(1, len(x)):
+            y[t, :] = 0.5 * (x[t] + y[t - 1])
+        return y
+
+    x, jitted, called = uniform(2000, 100), cwise.jit(smooth), set()
+    jitted(x)
+    sys.setprofile(lambda frame, event, _: called.add(frame.f_code.co_name))
+    try:
+        got = jitted(x)
+    finally:
+        sys.setprofile(None)
+    assert "smooth" in called
+    assert "on_set_item" not in called
+    assert_matches(got, smooth(x))
