@@ -29,8 +29,10 @@ class Case:
     # N on a CPU, and on a GPU, where the arrays must exceed its L2 several times.
     size: int
     gpu_size: int
-    # A backward case also takes a full cotangent, and returns both gradients.
+    # A backward case also takes a full cotangent, and returns each input's gradient.
     backward: bool = False
+    # Those gradients in closed form, if the function is not elementwise.
+    gradients: Callable[..., Any] | None = None
     # The same with PyTorch's own fused ops, where its users would call one.
     in_torch: Callable[..., Any] | None = None
     # Whether the function updates its leading arguments, and returns them.
@@ -61,11 +63,6 @@ def haversine(xp: Any, lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
 
 def power(xp: Any, a: Any, b: Any) -> Any:
     return a**b
-
-
-def softmax(xp: Any, x: Any) -> Any:
-    powers = xp.exp(x - xp.max(x, axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def adam_step(xp: Any, weights: Any, mean: Any, variance: Any, gradient: Any) -> Any:
@@ -169,16 +166,6 @@ TINY = Case("tiny", lambda xp, a, b: a * b + a, (Input((N, 32)), Input((32,))), 
 # The cases of the geometric mean.
 CASES = [*LARGE_CASES, TINY]
 
-SOFTMAX = Case(
-    "softmax",
-    softmax,
-    (Input((N, 1024), -4, 4),),
-    4096,
-    65536,
-    in_torch=lambda torch, x: torch.softmax(x, -1),
-    moves=True,
-)
-
 
 def stencil_2d(xp: Any, u: Any) -> Any:
     return u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2] - 4 * u[1:-1, 1:-1]
@@ -198,7 +185,6 @@ def sweeping(name: str, axis: int) -> Case:
 
 
 EXTRA_CASES = [
-    SOFTMAX,
     Case("adam_step", adam_step, (Input((N,)),) * 4, 4_000_000, 64_000_000, in_place=True),
     Case("seawater", seawater, (Input((N,), dtype=np.float64),) * 3, 1_000_000, 16_000_000),
     Case("stencil_2d", stencil_2d, (Input((N, 4096)),), 4096, 16_384, moves=True),

@@ -115,8 +115,8 @@ def enter_torch(case: Case, arrays: Arrays, target: str, compiler: str | None = 
     def forward(*inputs: Any) -> Any:
         return (case.in_torch or case.function)(torch, *inputs)
 
-    def backward(a: Any, b: Any, cotangent: Any) -> Any:
-        return torch.func.vjp(forward, a, b)[1](cotangent)
+    def backward(*inputs: Any) -> Any:
+        return torch.func.vjp(forward, *inputs[:-1])[1](inputs[-1])
 
     def time_on_device(call: Call, count: int) -> float:
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
@@ -146,8 +146,8 @@ def enter_jax(case: Case, arrays: Arrays, target: str) -> Entry:
     jax.config.update("jax_enable_x64", True)
     forward = functools.partial(case.function, with_erf(jax.numpy, jax.scipy.special.erf))
 
-    def backward(a: Any, b: Any, cotangent: Any) -> Any:
-        return jax.vjp(forward, a, b)[1](cotangent)
+    def backward(*inputs: Any) -> Any:
+        return jax.vjp(forward, *inputs[:-1])[1](inputs[-1])
 
     updated = range(len(arrays) - 1 if case.in_place else 0)
     chosen: Any = backward if case.backward else forward

@@ -29,6 +29,12 @@ class Value:
     def __neg__(self) -> "Value":
         return self.writer.apply("neg", self)
 
+    def sum(self, axis: int, keepdims: bool) -> "Value":
+        return self.writer.reduce("sum", self, axis, keepdims)
+
+    def mean(self, axis: int, keepdims: bool) -> "Value":
+        return self.sum(axis, keepdims).apply("div", self.shape[axis])
+
     __add__ = __radd__ = functools.partialmethod(apply, "add")
     __mul__ = __rmul__ = functools.partialmethod(apply, "mul")
     __sub__ = functools.partialmethod(apply, "sub")
@@ -47,6 +53,15 @@ class Writer:
 
     def __getattr__(self, op: str) -> Callable[..., Value]:
         return functools.partial(self.apply, op)
+
+    def max(self, x: Value, axis: int, keepdims: bool) -> Value:
+        return self.reduce("max", x, axis, keepdims)
+
+    def reduce(self, name: str, x: Value, axis: int, keepdims: bool) -> Value:
+        axis %= len(x.shape)
+        shape = (*x.shape[:axis], *[1] * keepdims, *x.shape[axis + 1 :])
+        attributes = f"axes = array<i64: {axis}>" + ", keepdims" * keepdims
+        return self.call(f"cwise.reduce_{name}", [x], shape, x.element, attributes)
 
     def clip(self, x: Value, low: float, high: None) -> Value:
         return self.apply("maximum", x, low)

@@ -16,12 +16,14 @@ import report
 from cases import CASES, EXTRA_CASES, SWEPT_CASES, Case
 from contenders import CPU_PEERS, OPTIONAL, OURS
 from lane import BY_NAME, Course, Lane
+from row_cases import ROW_CASES
 from varied_cases import VARIED_CASES
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
-PARTS = ("cases", "sweep", "start", "variety")
+PARTS = ("cases", "rows", "sweep", "start", "variety")
 # Contenders take turns, so that a slow spell of the machine falls on all alike.
 ROUNDS = 7
+ROW_ROUNDS = 4
 TURN_MS = 30
 # Long enough for the threads of the last contender to stop spinning.
 PAUSE_SECONDS = 0.05
@@ -117,7 +119,9 @@ def main() -> None:
     parser.add_argument("--parts", type=names, default=PARTS, help=f"among {', '.join(PARTS)}")
     parser.add_argument("--cases", type=names, default=[c.name for c in (*CASES, *EXTRA_CASES)])
     parser.add_argument("--rivals", type=names, default=[*OURS, *CPU_PEERS][1:])
-    parser.add_argument("--varied", default="", help="a pattern for the cases of the variety")
+    parser.add_argument(
+        "--varied", default="", help="a pattern for the cases of the rows and the variety"
+    )
     parser.add_argument("--avx2", action="store_true", help="keep the libraries from AVX-512")
     parser.add_argument("--output", type=Path, default=BUILD / "bench")
     options = parser.parse_args()
@@ -140,6 +144,11 @@ def main() -> None:
                 results.heats = [
                     race(case, case.size, lanes, folder, paired=paired) for case in chosen
                 ]
+        if "rows" in options.parts:
+            with contextlib.ExitStack() as stack:
+                lanes = [stack.enter_context(Lane(name)) for name in report.ROW_CONTENDERS]
+                chosen = [case for case in ROW_CASES if re.search(options.varied, case.name)]
+                results.rows = [race(case, case.size, lanes, folder, ROW_ROUNDS) for case in chosen]
         if "sweep" in options.parts:
             with Lane("cwise") as ours, Lane("NumPy") as theirs:
                 for case in SWEPT_CASES:

@@ -12,6 +12,7 @@ from cases import CASES
 from contenders import CPU_PEERS, OPTIONAL
 
 VARIED_CONTENDERS = ("cwise", "NumPy", "PyTorch", "JAX")
+ROW_CONTENDERS = ("cwise", "PyTorch", "torch.compile", "JAX")
 PACKAGES = ("numpy", "numexpr", "numba", "torch", "jax")
 
 
@@ -42,6 +43,7 @@ class Heat:
 @dataclasses.dataclass
 class Results:
     heats: list[Heat] = dataclasses.field(default_factory=list)
+    rows: list[Heat] = dataclasses.field(default_factory=list)
     sweep: list[Heat] = dataclasses.field(default_factory=list)
     variety: list[Heat] = dataclasses.field(default_factory=list)
     starts: dict[str, dict[str, float]] = dataclasses.field(default_factory=dict)
@@ -132,6 +134,14 @@ def draw(heats: Sequence[Heat], title: str, path: Path) -> None:
         figure.savefig(path, metadata={"Date": None})
 
 
+def summarize(heats: Sequence[Heat]) -> str | None:
+    leads = list(filter(None, map(Heat.get_lead, heats)))
+    if not leads:
+        return None
+    mean = statistics.geometric_mean(leads)
+    return f"Geometric mean of {len(leads)} cases: {mean:.2f} times the best peer"
+
+
 def write(results: Results, folder: Path) -> str:
     folder.mkdir(parents=True, exist_ok=True)
     sections = [describe_machine() + "\n"]
@@ -141,12 +151,13 @@ def write(results: Results, folder: Path) -> str:
             tabulate_peers(results.heats, ["cwise", *OPTIONAL, *CPU_PEERS]),
         ]
         counted = [heat for heat in results.heats if heat.name in (case.name for case in CASES)]
-        if leads := list(filter(None, map(Heat.get_lead, counted))):
-            mean = statistics.geometric_mean(leads)
-            summary = f"Geometric mean of {len(leads)} cases: {mean:.2f} times the best peer"
+        if summary := summarize(counted):
             sections.append(summary + ".\n")
             draw(counted, summary, folder / "speed.svg")
         sections += ["### cwise alone\n", tabulate_ours(results.heats)]
+    if results.rows:
+        sections += ["### Rows\n", tabulate_peers(results.rows, ROW_CONTENDERS)]
+        sections.append(f"{summarize(results.rows)}.\n")
     if results.sweep:
         sections += ["### By size\n", tabulate_sweep(results.sweep)]
     if results.starts:

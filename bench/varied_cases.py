@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cases import SOFTMAX, Case, Input, N
+from cases import Case, Input, N
+from row_cases import ROW_CASES
 
 UNARY = {"exp": (-10, 10), "expm1": (-2, 2), "log": (0.01, 100), "log1p": (0, 10)}
 UNARY |= {"sin": (-10, 10), "tan": (-10, 10), "asin": (-1, 1), "atan": (-10, 10)}
@@ -99,7 +100,8 @@ def by_reduction() -> Iterator[Case]:
     rows = Input((N, 1000), 0.9, 1.1)
     yield make("product of Nx1000 over axis 1", lambda xp, x: x.prod(1), 3000, rows)
     yield make("any of Nx1000 over axis 1, half true", lambda xp, x: (x > 1).any(1), 3000, rows)
-    yield dataclasses.replace(SOFTMAX, name="64 MB of softmax", size=16_384)
+    [softmax] = (case for case in ROW_CASES if case.name == "softmax_1024")
+    yield dataclasses.replace(softmax, name="64 MB of softmax", size=16_384)
 
 
 def rotate_halves(xp: Any, x: Any, cos: Any, sin: Any) -> Any:

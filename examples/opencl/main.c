@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COUNT = 6, LANES = 4, GROUP_SIZE = 256, ACCESS_FLAT = 0 };
+enum { COUNT = 6, GROUP_SIZE = 256, ACCESS_PLAIN = 0 };
 
 static void check(cl_int status) {
   if (status != CL_SUCCESS) {
@@ -54,12 +54,10 @@ int main(int argc, char **argv) {
   /* x, y and the result. */
   float arrays[3][COUNT] = {{0, 1, 2, 3, 4, 5}, {0.5, 0.5, 0.5, 0.5, 0.5, 0.5}};
   cl_mem buffers[3];
-  cl_int anyLanes = 0;
   cl_int count = COUNT;
-  cl_int access = ACCESS_FLAT;
-  cl_long stride = 1;
+  cl_int access = ACCESS_PLAIN;
+  cl_int stride = 1;
   cl_uint next = 0;
-  check(clSetKernelArg(kernel, next++, sizeof anyLanes, &anyLanes));
   check(clSetKernelArg(kernel, next++, sizeof count, &count));
   for (int operand = 0; operand < 3; ++operand) {
     buffers[operand] =
@@ -73,8 +71,7 @@ int main(int argc, char **argv) {
   }
 
   size_t groupSize = GROUP_SIZE;
-  size_t perGroup = groupSize * LANES;
-  size_t items = (COUNT + perGroup - 1) / perGroup * groupSize;
+  size_t items = (COUNT + groupSize - 1) / groupSize * groupSize;
   check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &groupSize, 0,
                                NULL, NULL));
   check(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, sizeof arrays[2],

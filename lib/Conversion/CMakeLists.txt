@@ -9,4 +9,5 @@ cwise_library(CwiseConversion
   Maps.cpp
   ShapeEmitter.cpp
   UpstreamScalars.cpp
+  VersionShapes.cpp
   LINK CwiseEmit)

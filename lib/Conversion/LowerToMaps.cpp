@@ -50,6 +50,7 @@ public:
   explicit BlockLowering(MLIRContext *context) : MapEmitter(context) {}
 
   LogicalResult run(Block &block, bool absorbsUpstream) {
+    assumeEqualExtents(block);
     for (Operation &op : llvm::make_early_inc_range(block)) {
       builder.setInsertionPoint(&op);
       if (auto aligned = dyn_cast<AlignedOp>(op)) {
@@ -87,6 +88,23 @@ public:
   }
 
 private:
+  void assumeEqualExtents(Block &block) {
+    auto pairs = block.getParentOp()->getAttrOfType<DenseI64ArrayAttr>(
+        cwl::kEqualExtentsAttr);
+    if (!pairs)
+      return;
+    ArrayRef<int64_t> left = pairs;
+    auto takeExtent = [&] {
+      int64_t argument = left.consume_front(), number = left.consume_front();
+      return argument < 0 ? shapes.analysis.extents.getStatic(number)
+                          : getShape(block.getArgument(argument))[number];
+    };
+    while (!left.empty()) {
+      Extent first = takeExtent();
+      shapes.analysis.extents.unify(first, takeExtent());
+    }
+  }
+
   /// A use of an extent must not keep a tensor's elements alive.
   void resolve(tensor::DimOp op) {
     if (std::optional<Extent> extent = shapes.analysis.getExtent(op))
@@ -166,13 +184,34 @@ private:
     return map(solution.space);
   }
 
+  /// If each result provably has one term, returns the result's axis for each
+  /// axis of the terms. Most `sum_to` ops of a gradient are such copies.
+  std::optional<SmallVector<int64_t>>
+  findCopiedAxes(const Alignment &alignment, const ShapeSolution &solution) {
+    ExtentTable &extents = shapes.analysis.extents;
+    SmallVector<int64_t> axes(solution.space.size(), kUnitAxis);
+    for (auto [axis, loop] : llvm::enumerate(alignment.resultAxes))
+      if (loop != kUnitAxis &&
+          extents.areEqual(solution.result[axis], solution.space[loop]))
+        axes[loop] = int64_t(axis);
+    for (auto [axis, extent] : llvm::zip(axes, solution.space))
+      if (axis == kUnitAxis && extents.getSize(extent) != 1)
+        return std::nullopt;
+    return axes;
+  }
+
   Value lowerReduction(ReductionOp op, const Alignment &alignment,
                        const ShapeSolution &solution) {
     Location loc = op.getLoc();
     Type element = op.inferElementType();
+    MapInput input = getInput(op, 0, alignment, solution);
+    if (auto axes = findCopiedAxes(alignment, solution)) {
+      for (int64_t &axis : input.axes)
+        axis = axis == kUnitAxis ? axis : (*axes)[axis];
+      return convertElements(loc, solution.result, input, element);
+    }
     Type wide = getReducedType(element);
-    Value terms = convertElements(loc, solution.space,
-                                  getInput(op, 0, alignment, solution), wide);
+    Value terms = convertElements(loc, solution.space, input, wide);
     Value result = reduce(loc, op.getReductionName(), terms,
                           alignment.resultAxes, solution.result);
     if (wide == element)

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
 
@@ -148,6 +149,30 @@ static LogicalResult writeResult(func::ReturnOp exit, unsigned index,
   return success();
 }
 
+/// Gives the name of `general` to a function that calls either that or its
+/// version in which nothing stretches.
+static void chooseVersion(func::FuncOp general, func::FuncOp unstretched,
+                          SymbolTable &symbols) {
+  auto pairs =
+      cast<DenseI64ArrayAttr>(unstretched->removeAttr(cwl::kEqualExtentsAttr));
+  func::FuncOp entry = general.cloneWithoutRegions();
+  (void)symbols.renameToUnique(general, {});
+  symbols.insert(entry);
+
+  Location loc = entry.getLoc();
+  auto builder = OpBuilder::atBlockEnd(entry.addEntryBlock());
+  auto branch = scf::IfOp::create(
+      builder, loc, cwl::EqualExtentsOp::create(builder, loc, pairs),
+      /*withElseRegion=*/true);
+  func::ReturnOp::create(builder, loc);
+  for (auto [callee, arm] : {std::pair(unstretched, branch.thenBlock()),
+                             std::pair(general, branch.elseBlock())}) {
+    callee.setPrivate();
+    builder.setInsertionPointToStart(arm);
+    func::CallOp::create(builder, loc, callee, ValueRange());
+  }
+}
+
 namespace {
 struct CreateEntries : cwise::impl::CreateEntriesPassBase<CreateEntries> {
   void runOnOperation() override {
@@ -156,6 +181,12 @@ struct CreateEntries : cwise::impl::CreateEntriesPassBase<CreateEntries> {
     auto entries =
         llvm::filter_to_vector(module.getOps<func::FuncOp>(),
                                [](func::FuncOp op) { return op.isPublic(); });
+    SmallVector<std::pair<func::FuncOp, func::FuncOp>> versions;
+    for (func::FuncOp function : entries)
+      if (auto name = dyn_cast_if_present<FlatSymbolRefAttr>(
+              function->removeAttr(cwl::kUnstretchedAttr)))
+        versions.emplace_back(function,
+                              symbols.lookup<func::FuncOp>(name.getAttr()));
     // Callers keep a copy with the plain signature.
     for (func::FuncOp function : entries) {
       if (SymbolTable::symbolKnownUseEmpty(function, module))
@@ -168,6 +199,8 @@ struct CreateEntries : cwise::impl::CreateEntriesPassBase<CreateEntries> {
     for (func::FuncOp function : entries)
       if (failed(convert(function)))
         return signalPassFailure();
+    for (auto [general, unstretched] : versions)
+      chooseVersion(general, unstretched, symbols);
   }
 
   static LogicalResult convert(func::FuncOp function) {

@@ -108,45 +108,34 @@ static void defineReducer(RuntimeInterface &runtime, cwl::ReducerOp reducer) {
       });
 }
 
+static SmallVector<Type> getTypes(ArrayAttr list) {
+  return list ? SmallVector<Type>(list.getAsValueRange<TypeAttr>())
+              : SmallVector<Type>();
+}
+
 /// Returns a `cwrt::KernelHeader` and the operand headers that follow it.
 static SmallVector<int64_t> getHeaders(cwl::CodeOp code) {
   FunctionType elements = code.getElements();
-  SmallVector<Type> terms;
-  if (ArrayAttr listed = code.getTermsAttr())
-    llvm::append_range(terms, listed.getAsValueRange<TypeAttr>());
-  cwl::SweepAttr sweep = code.getSweepAttr();
+  SmallVector<Type> terms = getTypes(code.getTermsAttr());
+  SmallVector<Type> temporaries = getTypes(code.getTemporariesAttr());
   SmallVector<int64_t> words;
-  appendWords(
-      words,
-      cwrt::KernelHeader{
-          .rank = int64_t(code.getRank()),
-          .inputs = elements.getNumInputs(),
-          .outputs = elements.getNumResults(),
-          .reductions =
-              llvm::count_if(code.getReducers(), llvm::IsaPred<SymbolRefAttr>),
-          .uniforms = int64_t(code.getUniforms()),
-          .cost = int64_t(code.getCost()),
-          .lanes = int64_t(code.getLanes()),
-          .tailLanes = int64_t(code.getTailLanes().value_or(code.getLanes())),
-          .rowsPerIteration = int64_t(code.getRowsPerIteration().value_or(1)),
-          .joinsLayers = code.getJoinsLayers(),
-          .synchronizesThreads = code.getSynchronizesThreads(),
-          .hasParametersInMemory = code.getParametersInMemory(),
-          .pointers = int64_t(code.getPointers()),
-          .checks = code.getChecks() ? std::ssize(*code.getChecks()) : 0,
-          .copies = code.getCopies(),
-          .sweep = sweep ? cwrt::Sweep(sweep.getKind()) : cwrt::Sweep::None,
-          .sweptLoop = sweep ? sweep.getLoop() : 0,
-          .terms = std::ssize(terms)});
+  appendWords(words, code.getHeader());
 
   ArrayRef<Attribute> windows;
   if (ArrayAttr listed = code.getShuffleWindowsAttr())
     windows = listed.getValue();
-  for (auto [index, type] : llvm::enumerate(llvm::concat<const Type>(
-           elements.getInputs(), elements.getResults(), ArrayRef(terms)))) {
-    bool isIota =
-        code.getIotas() && llvm::is_contained(*code.getIotas(), int64_t(index));
-    cwrt::OperandHeader operand{getArrayElement(type)->getBytes(), {}, isIota};
+  for (auto [index, type] : llvm::enumerate(
+           llvm::concat<const Type>(elements.getInputs(), elements.getResults(),
+                                    ArrayRef(terms), ArrayRef(temporaries)))) {
+    auto isIn = [&](std::optional<ArrayRef<int64_t>> list) {
+      return list && llvm::is_contained(*list, int64_t(index));
+    };
+    cwrt::OperandHeader operand{getArrayElement(type)->getBytes(),
+                                {},
+                                isIn(code.getIotas()),
+                                isIn(code.getPerRow()),
+                                code.getSlots() ? (*code.getSlots())[index] : 0,
+                                isIn(code.getGathered())};
     if (auto window = dyn_cast_if_present<cwl::ShuffleWindowAttr>(
             windows.empty() ? nullptr : windows.consume_front()))
       operand.window = {window.getBytes(), window.getUnitBytes()};
@@ -167,20 +156,48 @@ static std::string listLines(Location places) {
                        llvm::make_range(lines.begin(), lines.end()));
 }
 
-/// Defines a `cwrt::Kernel`. If `image` is not empty, the functions are in
-/// that.
-static void defineKernel(RuntimeInterface &runtime, cwl::CodeOp code,
-                         StringRef image) {
-  Location loc = code.getLoc();
-  std::string reducers = (code.getSymName() + ".reducers").str();
+/// Defines an array with the address of each of `symbols`, or null for a
+/// `unit`. Returns its name, which is empty if there is no list.
+static std::string defineAddresses(RuntimeInterface &runtime, cwl::CodeOp code,
+                                   StringRef suffix, ArrayAttr symbols) {
+  if (!symbols)
+    return "";
+  std::string name = (code.getSymName() + suffix).str();
   runtime.definePointers(
-      reducers, loc, /*isConstant=*/true, [&](OpBuilder &builder) {
-        return llvm::map_to_vector(code.getReducers(), [&](Attribute reducer) {
-          auto symbol = dyn_cast<FlatSymbolRefAttr>(reducer);
-          return RuntimeInterface::addressOf(builder, loc,
+      name, code.getLoc(), /*isConstant=*/true, [&](OpBuilder &builder) {
+        return llvm::map_to_vector(symbols, [&](Attribute entry) {
+          auto symbol = dyn_cast<FlatSymbolRefAttr>(entry);
+          return RuntimeInterface::addressOf(builder, code.getLoc(),
                                              symbol ? symbol.getValue() : "");
         });
       });
+  return name;
+}
+
+/// Returns the fields of a `cwrt::GpuFunction`. If `image` is not empty, the
+/// function is in that.
+static Fields getFields(RuntimeInterface &runtime, OpBuilder &builder,
+                        Location loc, cwl::GpuFunctionAttr function,
+                        StringRef image) {
+  if (!function)
+    return {Value(), Value()};
+  StringRef name = function.getEntry().getLeafReference();
+  SmallVector<int64_t> header;
+  appendWords(header, cwrt::GpuFunctionHeader{function.getUnroll(),
+                                              function.getSynchronizes()});
+  return {image.empty() ? RuntimeInterface::addressOf(builder, loc, name)
+                        : runtime.text(builder, loc, name),
+          runtime.words(builder, loc, header)};
+}
+
+/// Defines a `cwrt::Kernel`.
+static void defineKernel(RuntimeInterface &runtime, cwl::CodeOp code,
+                         StringRef image) {
+  Location loc = code.getLoc();
+  std::string reducers =
+      defineAddresses(runtime, code, ".reducers", code.getReducers());
+  std::string stages =
+      defineAddresses(runtime, code, ".stages", code.getStagesAttr());
   std::string checks;
   if (ArrayAttr messages = code.getChecksAttr()) {
     checks = (code.getSymName() + ".checks").str();
@@ -198,22 +215,23 @@ static void defineKernel(RuntimeInterface &runtime, cwl::CodeOp code,
         auto address = [&](StringRef name) {
           return RuntimeInterface::addressOf(builder, loc, name);
         };
-        auto function = [&](SymbolRefAttr symbol) -> Value {
-          if (!symbol)
-            return {};
-          StringRef name = symbol.getLeafReference();
-          return image.empty() ? address(name)
-                               : runtime.text(builder, loc, name);
-        };
-        return {runtime.words(builder, loc, getHeaders(code)),
-                address(reducers),
-                function(code.getEntryAttr()),
-                function(code.getEntry64Attr()),
-                address(code.getFinisher().value_or("")),
-                address(image),
-                runtime.text(builder, loc, listLines(loc)),
-                address(checks),
-                address(code.getSweepEntry().value_or(""))};
+        Fields fields{runtime.words(builder, loc, getHeaders(code)),
+                      address(reducers),
+                      address(code.getEntry().value_or("")),
+                      address(code.getFinisher().value_or("")),
+                      address(image),
+                      runtime.text(builder, loc, listLines(loc)),
+                      address(checks),
+                      address(code.getSweepEntry().value_or("")),
+                      address(stages)};
+        ArrayAttr functions = code.getGpuFunctionsAttr();
+        for (size_t version : llvm::seq(cwrt::kGpuVersions))
+          fields.append(getFields(
+              runtime, builder, loc,
+              functions ? dyn_cast<cwl::GpuFunctionAttr>(functions[version])
+                        : nullptr,
+              image));
+        return fields;
       });
 }
 

@@ -116,6 +116,15 @@ struct Lowering {
     rewriter.replaceOp(op, buffers);
   }
 
+  void lower(cwl::EqualExtentsOp op, cwl::EqualExtentsOpAdaptor) {
+    Value areEqual =
+        runtime.call(rewriter, loc, "cwise_rt_equal_extents",
+                     {runtime.words(rewriter, loc, op.getPairs()),
+                      word(rewriter, loc, std::ssize(op.getPairs()) / 4)},
+                     rewriter.getI64Type());
+    rewriter.replaceOpWithNewOp<LLVM::TruncOp>(op, op.getType(), areEqual);
+  }
+
   /// Has the runtime complete a buffer, which is passed after `arguments`.
   void obtainBuffer(Operation *op, ValueRange dynamicSizes, StringRef function,
                     SmallVector<Value> arguments) {
@@ -335,11 +344,11 @@ void cwise::populateRuntimeCallPatterns(const LLVMTypeConverter &converter,
                                         RuntimeInterface &runtime,
                                         RewritePatternSet &patterns) {
   patterns.add<RuntimeCall<cf::AssertOp>, RuntimeCall<cwl::EnterOp>,
-               RuntimeCall<cwl::IotaOp>, RuntimeCall<cwl::LaunchOp>,
-               RuntimeCall<cwl::RequireOp>, RuntimeCall<cwl::ResultOp>,
-               RuntimeCall<cwl::UploadOp>, RuntimeCall<memref::AllocOp>,
-               RuntimeCall<memref::DeallocOp>, RuntimeCall<memref::LoadOp>>(
-      converter, runtime);
+               RuntimeCall<cwl::EqualExtentsOp>, RuntimeCall<cwl::IotaOp>,
+               RuntimeCall<cwl::LaunchOp>, RuntimeCall<cwl::RequireOp>,
+               RuntimeCall<cwl::ResultOp>, RuntimeCall<cwl::UploadOp>,
+               RuntimeCall<memref::AllocOp>, RuntimeCall<memref::DeallocOp>,
+               RuntimeCall<memref::LoadOp>>(converter, runtime);
 }
 
 /// Every cycle has a block that is entered from itself or from a later one.

@@ -1,28 +1,53 @@
 //===- Kernels.cpp - What every back end does with kernels ----------------===//
 
 #include "cwise/Kernel/Kernels.h"
+#include "cwise/IR/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
 using namespace mlir::cwise::cwl;
 
+int64_t cwl::estimateCost(Operation *op) {
+  if (isa<LibmOp, LoadOp, GcdOp, math::IPowIOp, arith::RemFOp>(op))
+    return 32;
+  if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
+          arith::RemUIOp, math::SqrtOp>(op))
+    return 8;
+  return !isa<arith::ConstantOp, arith::BitcastOp, UnrealizedConversionCastOp>(
+             op) &&
+         !op->hasTrait<OpTrait::IsTerminator>();
+}
+
 int64_t cwl::estimateCost(Region &body) {
   int64_t cost = 0;
-  body.walk([&](Operation *op) {
-    if (isa<LibmOp, LoadOp, GcdOp, math::IPowIOp, arith::RemFOp>(op))
-      cost += 32;
-    else if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
-                 arith::RemUIOp, math::SqrtOp>(op))
-      cost += 8;
-    else if (!isa<arith::ConstantOp, arith::BitcastOp,
-                  UnrealizedConversionCastOp>(op) &&
-             !op->hasTrait<OpTrait::IsTerminator>())
-      cost += 1;
-  });
+  body.walk([&](Operation *op) { cost += estimateCost(op); });
   return cost;
+}
+
+Loops cwl::getLoops(ArrayRef<int64_t> list) {
+  Loops loops = 0;
+  for (int64_t loop : list)
+    loops |= loop == kUnitAxis ? 0 : Loops(1) << loop;
+  return loops;
+}
+
+Loops cwl::getLoops(AffineMap map) { return getLoops(getAxes(map)); }
+
+LaunchTraits::LaunchTraits(LaunchOp launch)
+    : rank(std::ssize(launch.getExtents())), sweep(launch.getSweepAttr()),
+      sweptType(getElementTypeOrSelf(launch.getOutputs().front())),
+      hasWindows(launch.getWindows()),
+      rowLoops(getLoops(launch.getRowLoops().value_or(ArrayRef<int64_t>()))) {
+  for (auto [loop, extent] : llvm::enumerate(launch.getExtents())) {
+    lastExtent = getConstantIntValue(extent);
+    unitLoops |= Loops(lastExtent == 1) << loop;
+  }
+  for (AffineMap map : launch.getMaps().getAsValueRange<AffineMapAttr>())
+    operands.push_back({getLoops(map), launch.isIota(std::ssize(operands))});
 }
 
 int64_t cwl::countPointers(TypeRange uniforms, bool hasChecks) {
@@ -38,14 +63,25 @@ int64_t cwl::countWords(TypeRange uniforms, bool hasChecks) {
   return words;
 }
 
-void cwl::replaceKernels(ModuleOp module,
-                         function_ref<void(KernelOp, LaunchOp)> compile) {
+void cwl::replaceKernels(
+    ModuleOp module,
+    function_ref<void(KernelOp, const LaunchTraits &)> compile) {
   DenseMap<StringAttr, LaunchOp> launches;
   module.walk(
       [&](LaunchOp op) { launches[op.getKernelAttr().getAttr()] = op; });
   for (KernelOp kernel : llvm::to_vector(module.getOps<KernelOp>())) {
-    if (LaunchOp launch = launches.lookup(kernel.getSymNameAttr()))
-      compile(kernel, launch);
+    if (LaunchOp launch = launches.lookup(kernel.getSymNameAttr())) {
+      LaunchTraits traits(launch);
+      SmallVector<Stage, 0> stages;
+      if (traits.rowLoops)
+        stages = splitIntoStages(kernel, traits);
+      traits.stages = stages;
+      for (Stage &stage : stages)
+        compile(stage.kernel, stage.traits);
+      compile(kernel, traits);
+      for (Stage &stage : stages)
+        stage.kernel.erase();
+    }
     kernel.erase();
   }
 }
@@ -64,19 +100,47 @@ static FlatSymbolRefAttr getOrCreateReducer(Block &module, Location loc,
   return FlatSymbolRefAttr::get(loc.getContext(), name);
 }
 
-CodeOp cwl::createCode(OpBuilder &builder, KernelOp kernel, LaunchOp launch,
-                       int64_t rank, int64_t lanes) {
+/// Returns the indices of the operands that pass `test`, or null if none does.
+static DenseI64ArrayAttr
+listOperands(Builder &builder, const LaunchTraits &traits,
+             function_ref<bool(const LaunchTraits::Operand &)> test) {
+  auto indices = llvm::filter_to_vector(
+      llvm::seq(std::ssize(traits.operands)),
+      [&](int64_t at) { return test(traits.operands[at]); });
+  return indices.empty() ? nullptr : builder.getDenseI64ArrayAttr(indices);
+}
+
+static void describeRows(Builder &builder, const LaunchTraits &traits,
+                         CodeOp::Properties &properties) {
+  properties.per_row =
+      listOperands(builder, traits, [&](const LaunchTraits::Operand &operand) {
+        return traits.isPerRow(operand);
+      });
+  if (!traits.slots.empty())
+    properties.slots = builder.getDenseI64ArrayAttr(traits.slots);
+  if (traits.stages.empty())
+    return;
+  properties.row_loops = builder.getI64IntegerAttr(int64_t(traits.rowLoops));
+  properties.temporaries = builder.getTypeArrayAttr(traits.temporaries);
+  properties.stages = builder.getArrayAttr(
+      llvm::map_to_vector(traits.stages, [](const Stage &stage) -> Attribute {
+        return SymbolRefAttr::get(stage.kernel);
+      }));
+}
+
+CodeOp cwl::createCode(OpBuilder &builder, KernelOp kernel,
+                       const LaunchTraits &traits, int64_t lanes) {
   CodeOp::Properties properties;
   SmallVector<Type> outputs(kernel.getYielded().getTypes());
-  if (launch && launch.getSweep()) {
-    properties.sweep = launch.getSweepAttr();
+  if (traits.sweep) {
+    properties.sweep = traits.sweep;
     properties.terms = builder.getTypeArrayAttr(outputs);
-    outputs = {getElementTypeOrSelf(launch.getOutputs().front())};
-  } else if (launch && !launch.getWindows() && !kernel.reduces() &&
-             outputs.size() == 1 &&
+    outputs = {traits.sweptType};
+  } else if (!traits.hasWindows && !kernel.reduces() && outputs.size() == 1 &&
              llvm::equal(kernel.getYielded(), kernel.getInputArguments())) {
     properties.copies = builder.getUnitAttr();
   }
+  describeRows(builder, traits, properties);
   SmallVector<Attribute> reducers(outputs.size(), builder.getUnitAttr());
   for (auto [output, type] : llvm::enumerate(kernel.getYielded().getTypes()))
     if (ReductionAttr reduction = kernel.getReduction(output))
@@ -87,7 +151,7 @@ CodeOp cwl::createCode(OpBuilder &builder, KernelOp kernel, LaunchOp launch,
   properties.elements = TypeAttr::get(builder.getFunctionType(
       ValueRange(kernel.getInputArguments()).getTypes(), outputs));
   properties.reducers = builder.getArrayAttr(reducers);
-  properties.rank = builder.getI64IntegerAttr(rank);
+  properties.rank = builder.getI64IntegerAttr(traits.rank);
   auto checks = llvm::map_to_vector(kernel.getChecks(), [&](CheckOp check) {
     return Attribute(builder.getStringAttr(check.getMessage() + "\n" +
                                            describe(check.getLoc())));
@@ -100,7 +164,10 @@ CodeOp cwl::createCode(OpBuilder &builder, KernelOp kernel, LaunchOp launch,
       builder.getI64IntegerAttr(countWords(uniforms, !checks.empty()));
   if (int64_t pointers = countPointers(uniforms, !checks.empty()))
     properties.pointers = builder.getI64IntegerAttr(pointers);
-  properties.iotas = launch ? launch.getIotasAttr() : nullptr;
+  properties.iotas =
+      listOperands(builder, traits, [](const LaunchTraits::Operand &operand) {
+        return operand.isIota;
+      });
   properties.cost = builder.getI64IntegerAttr(estimateCost(kernel.getBody()));
   properties.lanes = builder.getI64IntegerAttr(lanes);
 

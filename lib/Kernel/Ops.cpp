@@ -1,6 +1,7 @@
 //===- Ops.cpp - The dialect of kernels and their launches ----------------===//
 
 #include "cwise/Kernel/Ops.h"
+#include "cwise/Kernel/Kernels.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -132,7 +133,7 @@ void LaunchOp::build(OpBuilder &builder, OperationState &state,
   build(builder, state,
         llvm::filter_to_vector(outputs.getTypes(), llvm::IsaPred<TensorType>),
         kernel, builder.getAffineMapArrayAttr(maps), extents, inputs, uniforms,
-        outputs, ValueRange(), nullptr, nullptr, nullptr);
+        outputs, ValueRange(), nullptr, nullptr, nullptr, nullptr);
 }
 
 SmallVector<WindowAttr> LaunchOp::getWindowList() {
@@ -142,7 +143,8 @@ SmallVector<WindowAttr> LaunchOp::getWindowList() {
 }
 
 bool LaunchOp::isElementwise(OpOperand &operand) {
-  if (getSweep())
+  // On a GPU, all threads of a row read what is the same along it.
+  if (getSweep() || (getRowLoops() && !usesEveryLoop(getMap(operand))))
     return false;
   auto input = int64_t(operand.getOperandNumber() - getExtents().size());
   return isDpsInit(&operand) ||
@@ -169,4 +171,30 @@ void LaunchOp::getEffects(
     if (!isDpsInit(&operand) || scatters())
       effects.emplace_back(MemoryEffects::Read::get(), &operand);
   }
+}
+
+cwrt::KernelHeader CodeOp::getHeader() {
+  auto count = [](ArrayAttr list) { return list ? std::ssize(list) : 0; };
+  SweepAttr sweep = getSweepAttr();
+  return {.rank = int64_t(getRank()),
+          .inputs = getElements().getNumInputs(),
+          .outputs = getElements().getNumResults(),
+          .reductions =
+              llvm::count_if(getReducers(), llvm::IsaPred<SymbolRefAttr>),
+          .uniforms = int64_t(getUniforms()),
+          .cost = int64_t(getCost()),
+          .lanes = int64_t(getLanes()),
+          .tailLanes = int64_t(getTailLanes().value_or(getLanes())),
+          .rowsPerIteration = int64_t(getRowsPerIteration().value_or(1)),
+          .joinsLayers = getJoinsLayers(),
+          .hasParametersInMemory = getParametersInMemory(),
+          .pointers = int64_t(getPointers()),
+          .checks = count(getChecksAttr()),
+          .copies = getCopies(),
+          .sweep = sweep ? cwrt::Sweep(sweep.getKind()) : cwrt::Sweep::None,
+          .sweptLoop = sweep ? sweep.getLoop() : 0,
+          .terms = count(getTermsAttr()),
+          .rowLoops = int64_t(getRowLoops()),
+          .stages = count(getStagesAttr()),
+          .temporaries = count(getTemporariesAttr())};
 }

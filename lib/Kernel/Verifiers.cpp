@@ -163,6 +163,10 @@ LogicalResult CheckOp::verify() {
   return success();
 }
 
+LogicalResult ReduceRowOp::verify() {
+  return verifyReduction(*this, getReduction(), getType());
+}
+
 LogicalResult KernelOp::verifyRegions() {
   if (!isa<YieldOp>(getBody().front().back()))
     return emitOpError() << "must end with a cwl.yield";
@@ -205,12 +209,28 @@ LogicalResult LaunchOp::verify() {
   if (getIotas() && !isSortedSubset(*getIotas(), std::ssize(getInputs())))
     return emitOpError() << "needs increasing inputs in iotas, but has "
                          << getIotasAttr();
+  if (getRowLoops() &&
+      (getRowLoops()->empty() ||
+       !isSortedSubset(*getRowLoops(), std::ssize(getExtents()))))
+    return emitOpError() << "needs increasing loops in row_loops, but has "
+                         << getRowLoopsAttr();
+  if (getRowLoops() && (getWindows() || getSweep() || getChecks()))
+    return emitOpError()
+           << "cannot reduce rows beside a window, a sweep or a check";
   if (!getSweep())
     return success();
   if (getOutputs().size() != 1 || !windows.empty())
     return emitOpError() << "needs one output and no window in order to sweep";
   return verifySweep(*this, *getSweep(), std::ssize(getExtents()),
                      getElementTypeOrSelf(getOutputs().front()));
+}
+
+static bool hasOneElementForEachRow(LaunchOp launch, AffineMap map) {
+  return launch.getRowLoops() &&
+         llvm::all_of(llvm::seq(map.getNumDims()), [&](unsigned loop) {
+           return map.isFunctionOfDim(loop) !=
+                  llvm::is_contained(*launch.getRowLoops(), loop);
+         });
 }
 
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -250,12 +270,17 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
                          << getKernelAttr() << " has one";
   if (kernel && kernel.reduces() && (getWindows() || getSweep()))
     return emitOpError() << "cannot reduce beside a window or a sweep";
+  if (kernel &&
+      getRowLoops().has_value() == kernel.getOps<ReduceRowOp>().empty())
+    return emitOpError() << "must have row_loops exactly if " << getKernelAttr()
+                         << " has a cwl.reduce_row";
   if (getSweep())
     return success();
   for (auto [index, output] : llvm::enumerate(getOutputsMutable())) {
     Attribute reduction =
         (code ? code.getReducers() : kernel.getReductions())[index];
-    if (isa<UnitAttr>(reduction) && !getMap(output).isPermutation())
+    if (isa<UnitAttr>(reduction) && !usesEveryLoop(getMap(output)) &&
+        !hasOneElementForEachRow(*this, getMap(output)))
       return emitOpError() << "stores output " << index
                            << ", whose map must then use each loop once";
   }
@@ -272,6 +297,12 @@ LogicalResult CodeOp::verify() {
       windows && windows.size() != elements.getNumInputs())
     return emitOpError() << "has " << elements.getNumInputs() << " inputs, but "
                          << windows.size() << " entries in shuffle_windows";
+  if (getGpuFunctions() && getGpuFunctions()->size() != cwrt::kGpuVersions)
+    return emitOpError() << "needs " << cwrt::kGpuVersions
+                         << " entries in gpu_functions";
+  if (getSlots() &&
+      getSlots()->size() != elements.getNumInputs() + elements.getNumResults())
+    return emitOpError() << "needs a slot for each input and output";
   if (getTailLanes().value_or(1) * getRowsPerIteration().value_or(1) >
       getLanes())
     return emitOpError()
@@ -285,6 +316,10 @@ LogicalResult CodeOp::verifySymbolUses(SymbolTableCollection &symbols) {
     if (failed(verifySymbol<ReducerOp>(
             *this, symbols, dyn_cast<SymbolRefAttr>(reducer), "cwl.reducer")))
       return failure();
+  if (ArrayAttr stages = getStagesAttr())
+    for (auto stage : stages.getAsRange<SymbolRefAttr>())
+      if (failed(verifySymbol<CodeOp>(*this, symbols, stage, "cwl.code")))
+        return failure();
   // The entries go unchecked, since those in a `gpu.binary` are no longer
   // symbols.
   return verifySymbol<CodeOp>(*this, symbols, getFinisherAttr(), "cwl.code");
@@ -300,6 +335,13 @@ LogicalResult ReducerOp::verifySymbolUses(SymbolTableCollection &symbols) {
     if (failed(verifySymbol<FunctionOpInterface>(*this, symbols, function,
                                                  "function")))
       return failure();
+  return success();
+}
+
+LogicalResult EqualExtentsOp::verify() {
+  if (getPairs().size() % 4 != 0)
+    return emitOpError() << "needs four numbers for each comparison, but has "
+                         << getPairs().size();
   return success();
 }
 

@@ -40,11 +40,13 @@ void cwise::buildConvertToLinalgPipeline(OpPassManager &pm) {
 static void addFusion(OpPassManager &pm, const Backend &backend) {
   // Deallocation cannot follow loops that are made of branches.
   pm.addPass(createLiftControlFlowToSCFPass());
+  pm.addPass(createVersionShapesPass());
   pm.addNestedPass<func::FuncOp>(
       createLowerToMapsPass({.absorbsUpstream = true}));
   pm.addNestedPass<func::FuncOp>(createSinkViewsPass());
   pm.addNestedPass<func::FuncOp>(createFuseMapsPass());
   pm.addPass(createOutlineKernelsPass());
+  pm.addPass(createFuseRowsPass());
   backend.addLegalityPasses(pm);
   pm.addPass(createReuseBuffersPass());
 }

@@ -1,6 +1,6 @@
 //===- PromoteNarrowFloats.cpp - f16 and bf16 computed in f32 -------------===//
 //
-// bf16 is converted with integer ops, since the hardware's instructions flush
+// A CPU converts bf16 with integer ops, since its instructions flush
 // subnormals. Wider values reach f32 by rounding to odd, which makes the second
 // rounding, to 16 bits, give what a single one would.
 //
@@ -69,9 +69,11 @@ namespace {
 enum class LowBits : uint8_t { Any, ZeroInNans, Zero };
 } // namespace
 
-static Expr narrow(Expr x, Type to, LowBits low = LowBits::Any) {
+static Expr narrow(Expr x, Type to,
+                   const PromoteNarrowFloatsPassOptions &target,
+                   LowBits low = LowBits::Any) {
   x = roundToOddF32(x);
-  if (to.isF16())
+  if (to.isF16() || (target.roundsToBf16 && low != LowBits::Zero))
     return x.to(to);
   Expr bits = x.asUnsigned();
   if (low != LowBits::Zero)
@@ -91,15 +93,15 @@ static LowBits getLowBits(Operation *op, bool keepsPayloads) {
   return isBasic && keepsPayloads ? LowBits::ZeroInNans : LowBits::Any;
 }
 
-static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads,
-                     bool lacksF16) {
+static Value promote(OpBuilder &builder, Operation *op,
+                     const PromoteNarrowFloatsPassOptions &target) {
   ArithEmitter arith(builder, op->getLoc());
   Type result = op->getResult(0).getType();
   Expr x = arith.wrap(op->getOperand(0));
   if (isa<arith::ExtFOp>(op))
     return extend(x).to(result).getValue();
   if (isa<arith::TruncFOp, arith::SIToFPOp, arith::UIToFPOp>(op))
-    return narrow(isa<arith::UIToFPOp>(op) ? x.asUnsigned() : x, result)
+    return narrow(isa<arith::UIToFPOp>(op) ? x.asUnsigned() : x, result, target)
         .getValue();
 
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -107,7 +109,7 @@ static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads,
   });
   // The low bits are zero. Clearing them keeps LLVM from rounding in f16, which
   // it would do lane by lane.
-  if (lacksF16 && result.isF16() &&
+  if (target.lacksF16 && result.isF16() &&
       isa<math::CeilOp, math::FloorOp, math::RoundEvenOp, math::RoundOp,
           math::TruncOp>(op))
     operands[0] = (arith.wrap(operands[0]).asSigned() & ~0x1fff)
@@ -117,7 +119,8 @@ static Value promote(OpBuilder &builder, Operation *op, bool keepsPayloads,
   Value value = clone(builder, op, wide, operands)->getResult(0);
   if (wide == result)
     return value;
-  return narrow(arith.wrap(value), result, getLowBits(op, keepsPayloads))
+  return narrow(arith.wrap(value), result, target,
+                getLowBits(op, target.keepsPayloads))
       .getValue();
 }
 
@@ -150,7 +153,7 @@ static void widenResults(RewriterBase &rewriter, scf::IfOp branch) {
     result.setType(rewriter.getF32Type());
     rewriter.setInsertionPointAfter(branch);
     Expr packed =
-        narrow(arith.wrap(result), rewriter.getBF16Type(), LowBits::Zero);
+        narrow(arith.wrap(result), rewriter.getBF16Type(), {}, LowBits::Zero);
     for (OpOperand *use : uses)
       use->set(packed.getValue());
   }
@@ -179,7 +182,8 @@ struct PromoteNarrowFloats
                         isa<arith::MinimumFOp, arith::MaximumFOp>(op);
         rewriter.replaceOp(
             op, isByBits ? chooseByBits(rewriter, op)
-                         : promote(rewriter, op, keepsPayloads, lacksF16));
+                         : promote(rewriter, op,
+                                   {keepsPayloads, lacksF16, roundsToBf16}));
       });
   }
 };

@@ -197,6 +197,13 @@ private:
     if (isa<UnrealizedConversionCastOp, arith::BitcastOp>(op) &&
         operands[0].getType() == types[0])
       return operands;
+    if (isa<arith::TruncFOp>(op) && op->getResult(0).getType().isBF16()) {
+      Value rounded = arith::TruncFOp::create(
+          builder, op->getLoc(), VectorType::get(lanes, builder.getBF16Type()),
+          operands[0]);
+      return {
+          arith::BitcastOp::create(builder, op->getLoc(), types[0], rounded)};
+    }
     return clone(builder, op, types, operands)->getResults();
   }
 

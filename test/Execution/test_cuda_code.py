@@ -74,3 +74,31 @@ def test_a_later_gpu_gets_no_paired_ops_which_ptxas_would_fuse(ptxas, tmp_path):
     assert "f32x2" not in to_ptx(tmp_path, source, "sm_100").read_text()
     cubin = compile_to(tmp_path / "kernels.cubin", source, "--target=cuda", "--arch=sm_100")
     assert b"-arch sm_100" in cubin.read_bytes()
+
+
+def count_registers(ptxas, ptx):
+    report = assemble(ptxas, ptx, "sm_90")
+    pairs = re.findall(r"entry function '(\w+)'.*?Used (\d+) registers", report, re.DOTALL)
+    return {name: int(count) for name, count in pairs}
+
+
+@pytest.mark.parametrize("name", ["add", "row_bias", "column_scale", "nchw_affine_relu", "sum"])
+def test_maps_and_plain_sums_leave_room_for_many_threads(ptxas, tmp_path, name):
+    if name == "sum":
+        program = Program("dynamic")
+        source = program.text(
+            program.reduce("reduce_sum", program.argument(np.ones((2, 2), "f4")), [1])
+        )
+    else:
+        [case] = (case for case in LARGE_CASES if case.name == name)
+        source = write_program(case, case.make_arrays(2), is_dynamic=True)
+    assert count_registers(ptxas, to_ptx(tmp_path, source, "sm_90"))["cwise_kernel_wide"] <= 40
+
+
+def test_bf16_is_rounded_by_the_hardware(tmp_path):
+    program = Program()
+    x = program.argument(np.zeros(64, DTYPES["bf16"]))
+    assert (
+        "cvt.rn.bf16"
+        in to_ptx(tmp_path, program.text(program.op("square", x)), "sm_90").read_text()
+    )

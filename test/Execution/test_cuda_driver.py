@@ -60,6 +60,23 @@ def test_both_gradients_come_from_one_pass(simulator, case):
     assert at_exit["peak_bytes"] < 3.5 * a.nbytes
 
 
+@pytest.mark.parametrize(
+    ("lhs", "rhs"),
+    [
+        (np.ones((96, 160), "f4"), np.ones((160, 96), "f4").T),
+        (np.ones((160, 96), "f4").T, np.ones((160, 96), "f4").T),
+        (np.ones((64, 1001), "f4"), np.ones(1001, "f4")),
+    ],
+    ids=["one transposed", "both transposed", "odd rows"],
+)
+def test_awkward_layouts_coalesce(simulator, lhs, rhs):
+    program = Program("dynamic")
+    x, y = (program.argument(np.cumsum(a, axis=-1, out=a.copy("K"))) for a in (lhs, rhs))
+    program.check(simulator, program.op("broadcast_sub", x, y))
+    [launch], _ = read_counters(simulator)
+    assert launch["coalescing"] >= 0.9
+
+
 def test_sums_do_not_depend_on_the_order_of_blocks(simulator):
     program = Program()
     x = program.argument(np.random.default_rng(0).normal(size=(301, 517)).astype(np.float32))

@@ -1,9 +1,10 @@
-"""A fused group whose parameters exceed the 32,764 bytes that CUDA allows one kernel."""
+"""Fused groups that meet a GPU's limits on a kernel's parameters and shared memory."""
 
 import functools
 import re
 
 import numpy as np
+import pytest
 
 from harness import Program, Target, compile_to
 
@@ -29,3 +30,14 @@ def test_the_values_are_right(cuda):
     program, result = sum_many_of_high_rank()
     # The simulator can do without ptxas, which takes half a minute over this kernel.
     program.check(Target("cuda", {"PTXSIM_PTXAS": "0"}), result)
+
+
+@pytest.mark.parametrize("others", [(40,), (40, 40)])
+def test_tiles_of_many_types_fit_shared_memory(target, others):
+    program = Program("dynamic")
+    x = program.argument(np.arange(3200, dtype="f4").reshape(2, 40, 40).transpose(0, 2, 1))
+    total = program.cast(x, "f64")
+    for dtype in ("f8", "i8", "i4"):
+        term = program.cast(program.argument(np.ones(others, dtype)), "f64")
+        total = program.op("broadcast_add", total, term)
+    program.check(target, total)

@@ -196,3 +196,33 @@ func.func @f() {
   %0 = cwl.result 0[] {replaces = array<i32>} : memref<?xf32>
   return
 }
+
+// -----
+
+cwl.kernel @shares ins(%x: f32) outs(store) {
+  %sum = cwl.reduce_row <sum> %x : f32
+  cwl.yield %sum : f32
+}
+func.func @no_rows(%n: index, %x: memref<?xf32>) {
+  // expected-error @below {{must have row_loops exactly if @shares has a cwl.reduce_row}}
+  cwl.launch @shares[%n] ins(%x : memref<?xf32>) outs(%x : memref<?xf32>)
+      maps [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>]
+  return
+}
+
+// -----
+
+func.func @no_such_loop(%n: index, %x: memref<?xf32>) {
+  // expected-error @below {{needs increasing loops in row_loops, but has array<i64: 1>}}
+  cwl.launch @shares[%n] outs(%x : memref<?xf32>) maps [affine_map<(i) -> (i)>]
+      {row_loops = array<i64: 1>}
+  return
+}
+
+// -----
+
+cwl.kernel @halves ins(%x: f16) outs(store) {
+  // expected-error @below {{can reduce only integers, f32 and f64, but reduces 'f16'}}
+  %sum = cwl.reduce_row <sum> %x : f16
+  cwl.yield %sum : f16
+}

@@ -5,7 +5,6 @@
 // No kernel is compiled or run, so the results do not depend on this machine.
 
 #include "Runtime/Cpu/Schedule/Schedule.h"
-#include "Runtime/Cpu/Schedule/Chain.h"
 #include "cwise/Abi/Calls.h"
 
 #include <algorithm>
@@ -54,13 +53,12 @@ Plan makePlan(const Words &extents, std::vector<Tensor> tensors,
                    .tailLanes = 8,
                    .rowsPerIteration = 4,
                    .joinsLayers = sums,
-                   .synchronizesThreads = false,
                    .hasParametersInMemory = false};
   header.operands.fill({4, {}});
   for (size_t input = 0; input < tensors.size() && !sums; ++input)
     header.operands[input].window = {32, 4};
-  kernels.push_back({&header.kernel, &kReducers[sums], nullptr, nullptr,
-                     nullptr, nullptr, ""});
+  kernels.push_back(
+      {&header.kernel, &kReducers[sums], nullptr, nullptr, nullptr, ""});
 
   tensors.push_back(output);
   Words axes;
@@ -179,32 +177,10 @@ void showReductions() {
   show("sum of each channel", makePlan({100000, 3}, {{{3, 1}}}, {{0, 1}}));
 }
 
-void showChains() {
-  Tensor x{{1000, 1}, 0};
-  auto sumRows = [&](int64_t rows) {
-    return makePlan({rows, 1000}, {x}, {{1, 0}, 1 << 26});
-  };
-  // CHECK-LABEL: starts a chain: small 0, large 1
-  std::cout << "starts a chain: small " << shouldStartChain(sumRows(400))
-            << ", large " << shouldStartChain(sumRows(4000)) << "\n";
-
-  std::vector<OwningPlan> chain;
-  chain.emplace_back(sumRows(4000));
-  auto useSums = [&](const Tensor &sums) {
-    return makePlan({4000, 1000}, {x, sums}, {{1000, 1}});
-  };
-  // CHECK-NEXT: joins it: own sums 1, the next row's 0
-  std::cout << "joins it: own sums "
-            << canJoinChain(chain, useSums({{1, 0}, 1 << 26}))
-            << ", the next row's "
-            << canJoinChain(chain, useSums({{1, 0}, (1 << 26) + 1})) << "\n";
-}
-
 } // namespace
 
 int main() {
   showMaps();
   showCacheSizes();
   showReductions();
-  showChains();
 }

@@ -16,8 +16,7 @@
 namespace cwrt {
 
 /// Which elements a function's host code reads or writes by itself, outside its
-/// kernels. The fewer it touches, the more launches may be deferred or
-/// replayed.
+/// kernels. The fewer it touches, the more calls may be replayed.
 enum class HostReads : int32_t { None, ScalarArguments, Any };
 
 /// MLIR's memref descriptor. The sizes follow it, and then the strides.
@@ -49,6 +48,10 @@ struct TypeHeader {
 
 extern "C" {
 
+/// Whether `count` pairs of the arguments' extents are equal, as
+/// `cwl.equal_extents` lists them. An extent that does not exist equals none.
+CWISE_EXPORT int64_t cwise_rt_equal_extents(const int64_t *pairs,
+                                            int64_t count);
 /// Checks the call's arguments, and fills `buffers` with a `Buffer` for each.
 /// `signature` holds the `Target`, the number of arguments, the number of
 /// results, the `HostReads`, and then a `TypeHeader` for each argument.

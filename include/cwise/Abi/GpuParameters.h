@@ -1,10 +1,8 @@
 //===- GpuParameters.h - The plan that a GPU kernel is given ----*- C++ -*-===//
 //
-// A kernel walks two flat indices. The inner one includes the innermost axis,
-// and each thread holds `lanes` consecutive values of it. The outer one exists
-// only in kernels that reduce: one of the two then covers the reduced axes, and
-// the other the kept ones. In a sweep the inner one counts the lines, and the
-// outer one runs along them. A scatter needs the inner one alone.
+// A kernel walks two flat indices, which count points. The reduced one covers
+// the axes that are reduced, or that a sweep's lines or a row kernel's rows run
+// along. The kept one covers all others. A map and a scatter need that alone.
 //
 // A launch with windows is one grid of several boxes. Its only argument points
 // to a record for each box: its first block, the block after its last, and then
@@ -26,10 +24,10 @@ inline constexpr int kBlockThreads = 256;
 inline constexpr int kWarpThreads = 32;
 /// The size of a thread's widest load or store.
 inline constexpr int kWideBytes = 16;
-/// A thread adds this many terms before it starts a fresh partial sum.
-inline constexpr int kGpuTermsPerPartial = 16;
-/// 32-bit indices serve up to here, which leaves room for a last, partial
-/// block.
+/// A tile is a warp wide, and each warp takes `unroll` of its rows.
+inline constexpr int kTileWarps = kBlockThreads / kWarpThreads;
+/// 32-bit indices and offsets serve up to here, which leaves room for a last,
+/// partial block.
 inline constexpr int64_t kMaxIndex32 = (1LL << 31) - (1LL << 24);
 
 /// What OpenCL promises that a kernel's arguments may take.
@@ -42,19 +40,28 @@ inline constexpr int kBoxHeaderWords = 2;
 using EmulatedFunction = void (*)(const int64_t *parameters, int64_t block,
                                   int64_t thread);
 
-/// How a thread reaches its lanes of one operand.
-enum class LaneAccess : int32_t {
-  /// The operand is aligned, and dense along the whole inner index.
-  Flat,
-  /// The lanes lie in one dense row, so one aligned access serves them.
-  Row,
-  /// One element serves all lanes.
+/// Whether a thread takes vectors of `KernelHeader::lanes`, and not points.
+inline bool takesVectors(GpuVersion version) {
+  return version == GpuVersion::Wide || version == GpuVersion::Gathering;
+}
+
+/// Whether the wide version of a kernel with this many inputs heeds
+/// `Access::Splat`. A single input is seldom broadcast.
+inline bool allowsSplats(int64_t inputs) { return inputs > 1; }
+
+/// What a grid does with one operand.
+enum class Access : int32_t {
+  /// It is loaded or stored as the version does by default.
+  Plain,
+  /// Likewise, and it is dense over all points and aligned to 16 bytes.
+  Dense,
+  /// One element of this input serves all lanes of a vector.
   Splat,
-  /// Each lane is accessed by itself.
-  Lanes,
-  /// An output that is reduced in this grid.
+  /// This input is dense along the second axis of a tile.
+  Transposed,
+  /// This output is reduced in this grid.
   Accumulate,
-  /// An output that another grid writes.
+  /// Another grid writes this output.
   Skip,
 };
 
@@ -73,63 +80,71 @@ struct GpuParameters {
   struct Operand {
     /// For an iota, `pointer` is its first value.
     Word pointer, access;
-    bool isIota;
-    std::vector<Word> innerStrides, outerStrides;
+    /// Only the compiler sets `isAlwaysSplat`.
+    bool isIota, isAlwaysSplat;
+    /// In elements.
+    std::vector<Word> keptStrides, reducedStrides;
   };
-  /// A sweep uses only `innerThreadBits` and `innerIsReduced`. They give log2
-  /// of the threads that share a line, and whether those are neighbours.
-  struct Reduction {
-    Word innerIsReduced;
-    /// log2 of the threads of a block that lie along the inner index.
-    Word innerThreadBits;
-    /// How many values of the reduced index each thread takes.
+  /// How the threads of a grid share the reduced index.
+  struct Sharing {
+    /// Whether neighbouring threads lie along the reduced index, and not along
+    /// the kept one. So do the lanes of a vector.
+    Word isAlongReduced;
+    /// log2 of the threads of a block that share one value of the kept index.
+    Word threadBits;
+    /// How many vectors or points of the reduced index each thread takes. In a
+    /// row kernel, it is how many rows.
     Word trips;
-    /// How far apart the blocks along the reduced index put partial results.
+    /// How far apart the blocks that share a result put their partial results.
     Word splitStride;
-    Divisor innerBlocks;
+    /// The number of blocks along the kept index.
+    Divisor keptBlocks;
   };
-  /// An index has 32 bits where the space allows. A view of few elements may
-  /// still reach far, so strides always have 64.
+  /// An index has 32 bits, except in `GpuVersion::Scalar64`.
   enum class Kind : uint8_t { Index, Pointer, Wide };
 
-  explicit GpuParameters(const KernelHeader &header)
-      : operands(header.inputs + header.outputs), uniforms(header.uniforms),
+  GpuParameters(const KernelHeader &header, GpuVersion version)
+      : tiledExtents(version == GpuVersion::Tiled ? 2 : 0),
+        operands(header.inputs + header.outputs), uniforms(header.uniforms),
         pointers(header.pointers) {
-    reduces = header.reductions > 0 || header.sweep != Sweep::None;
-    int innerRank = std::max(int(header.rank), 1);
-    int outerRank = reduces ? std::max(int(header.rank) - 1, 1) : 0;
-    inner.extents.resize(innerRank - 1);
-    outer.extents.resize(std::max(outerRank - 1, 0));
+    bool hasLines = header.sweep != Sweep::None || header.stages > 0;
+    reduces = hasLines || header.reductions > 0;
+    int rank = std::max(int(header.rank), 1);
+    int keptRank = header.stages > 0 ? std::max(rank - 1, 1) : rank;
+    int reducedRank = hasLines ? 1 : reduces ? rank : 0;
+    kept.extents.resize(keptRank - 1);
+    reduced.extents.resize(std::max(reducedRank - 1, 0));
     for (Operand &operand : operands) {
-      operand.innerStrides.resize(innerRank);
-      operand.outerStrides.resize(outerRank);
+      operand.keptStrides.resize(keptRank);
+      operand.reducedStrides.resize(reducedRank);
     }
   }
 
   /// Calls `visit(word, kind)` in the order of the kernel's arguments.
   template <typename Visitor>
   void forEach(Visitor visit) {
-    auto indices = [&](auto &...words) { (visit(words, Kind::Index), ...); };
-    auto wide = [&](Word &word) { visit(word, Kind::Wide); };
+    auto index = [&](Word &word) { visit(word, Kind::Index); };
+    auto indices = [&](auto &...words) { (index(words), ...); };
     auto divisor = [&](Divisor &d) {
       indices(d.divisor, d.multiplier, d.shift);
     };
-    indices(anyLanes, inner.count);
-    std::ranges::for_each(inner.extents, divisor);
+    index(kept.count);
+    std::ranges::for_each(kept.extents, divisor);
+    std::ranges::for_each(tiledExtents, index);
     if (reduces) {
-      indices(outer.count, reduction.innerIsReduced, reduction.innerThreadBits,
-              reduction.trips, reduction.splitStride);
-      divisor(reduction.innerBlocks);
-      std::ranges::for_each(outer.extents, divisor);
+      indices(reduced.count, sharing.isAlongReduced, sharing.threadBits,
+              sharing.trips, sharing.splitStride);
+      divisor(sharing.keptBlocks);
+      std::ranges::for_each(reduced.extents, divisor);
     }
     for (Operand &operand : operands) {
       visit(operand.pointer, operand.isIota ? Kind::Wide : Kind::Pointer);
-      indices(operand.access);
-      std::ranges::for_each(operand.innerStrides, wide);
-      std::ranges::for_each(operand.outerStrides, wide);
+      index(operand.access);
+      std::ranges::for_each(operand.keptStrides, index);
+      std::ranges::for_each(operand.reducedStrides, index);
     }
-    for (size_t index = 0; index < uniforms.size(); ++index)
-      visit(uniforms[index], index < pointers ? Kind::Pointer : Kind::Wide);
+    for (size_t word = 0; word < uniforms.size(); ++word)
+      visit(uniforms[word], word < pointers ? Kind::Pointer : Kind::Wide);
   }
 
   /// The most bytes that the words take as a kernel's arguments.
@@ -139,11 +154,13 @@ struct GpuParameters {
     return bytes;
   }
 
+  /// Whether there is a reduced index.
   bool reduces;
-  /// Whether any input has `LaneAccess::Lanes`.
-  Word anyLanes{};
-  FlatIndex inner{}, outer{};
-  Reduction reduction{};
+  FlatIndex kept{}, reduced{};
+  Sharing sharing{};
+  /// With tiles, the kept index counts tiles along its first two axes, and
+  /// these are the extents of those in points.
+  std::vector<Word> tiledExtents;
   std::vector<Operand> operands;
   std::vector<Word> uniforms;
   size_t pointers;

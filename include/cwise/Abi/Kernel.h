@@ -8,6 +8,7 @@
 #ifndef CWISE_ABI_KERNEL_H
 #define CWISE_ABI_KERNEL_H
 
+#include <array>
 #include <cstdint>
 
 namespace cwrt {
@@ -39,7 +40,31 @@ struct OperandHeader {
   int64_t elementBytes;
   ShuffleWindow window;
   int64_t isIota = 0;
+  /// Whether it has one element for each row. Outside row kernels and stages
+  /// only a GPU kernel says so, and a row runs along the last loop.
+  int64_t isPerRow = 0;
+  /// For an operand of a stage, its index among the row kernel's inputs,
+  /// outputs and temporaries.
+  int64_t slot = 0;
+  /// Whether `GpuVersion::Gathering` loads it lane by lane.
+  int64_t isGathered = 0;
 };
+
+/// The functions that a GPU kernel may have, each for some layouts.
+enum class GpuVersion : uint8_t {
+  /// Each thread takes vectors of neighbouring points, 16 bytes at a time.
+  Wide,
+  /// Likewise, where vectors cross the ends of short rows. An input that some
+  /// loop does not index is loaded lane by lane, and the others are dense.
+  Gathering,
+  /// A block takes a tile, and transposes some inputs in shared memory.
+  Tiled,
+  /// Each thread takes single points. This serves any strides.
+  Scalar,
+  /// Likewise, with indices and offsets of 64 bits instead of 32.
+  Scalar64,
+};
+inline constexpr size_t kGpuVersions = size_t(GpuVersion::Scalar64) + 1;
 
 /// What lies past the ends of an axis: NumPy's modes of `pad`, or zeros.
 enum class Boundary : uint8_t { Edge, Reflect, Symmetric, Wrap, Zero };
@@ -68,7 +93,7 @@ inline constexpr unsigned kMaxCheckFields = 7;
 inline constexpr unsigned kCheckWords = 1 + kMaxCheckFields;
 
 /// One `OperandHeader` follows for each input, each output, and each term of a
-/// sweep.
+/// sweep or temporary of a row kernel.
 struct KernelHeader {
   int64_t rank;
   int64_t inputs;
@@ -90,8 +115,6 @@ struct KernelHeader {
   int64_t rowsPerIteration;
   /// Whether a CPU kernel that reduces can take several layers in one call.
   int64_t joinsLayers;
-  /// Whether GPU threads meet at barriers or shuffles.
-  int64_t synchronizesThreads;
   /// Whether a GPU kernel's parameters exceed the device's limit on argument
   /// bytes. Its only argument then points to them, 8 bytes each, in device
   /// memory.
@@ -106,6 +129,10 @@ struct KernelHeader {
   int64_t sweptLoop = 0;
   /// The number of terms that each point gives to the sweep.
   int64_t terms = 0;
+  /// In a row kernel, bit k is set if the rows run along loop k.
+  int64_t rowLoops = 0;
+  /// The number of a row kernel's stages, and of the values that they hand on.
+  int64_t stages = 0, temporaries = 0;
 
   const OperandHeader *operands() const {
     return reinterpret_cast<const OperandHeader *>(this + 1);
@@ -162,15 +189,26 @@ struct Image {
 /// unmapped. A shared library calls it by itself.
 inline constexpr char kUnloadSuffix[] = ".unload";
 
+struct GpuFunctionHeader {
+  /// How many vectors or points a thread loads before it waits for any.
+  int64_t unroll;
+  /// Whether threads meet at barriers or shuffles.
+  int64_t synchronizesThreads;
+};
+
+struct GpuFunction {
+  /// A function in the host's code, or the name of one in the kernel's image.
+  /// It is null if the kernel lacks this version.
+  const void *entry;
+  const GpuFunctionHeader *header;
+};
+
 struct Kernel {
   const KernelHeader *header;
   /// One for each output, and null for an output that is not reduced.
   const Reducer *const *reducers;
-  /// A function in the host's code, or the name of one in `image`. On a GPU it
-  /// has 32-bit indices, and is null if no launch can be that small.
+  /// A `CpuFunction`. It is null on a GPU, and for a row kernel.
   const void *entry;
-  /// The GPU function with 64-bit indices, if a launch can be that large.
-  const void *entry64;
   /// The GPU kernel that combines the partial results of several blocks.
   const Kernel *finisher;
   Image *image;
@@ -182,6 +220,11 @@ struct Kernel {
   /// On a CPU, `entry` only stores a sweep's terms. This `ScanFunction` or
   /// `ScatterFunction` then takes them.
   const void *sweepEntry = nullptr;
+  /// A row kernel both reduces rows and uses the results. Its stages are
+  /// ordinary kernels that do the same when they run in this order. They all
+  /// take its uniforms.
+  const Kernel *const *stages = nullptr;
+  std::array<GpuFunction, kGpuVersions> gpuFunctions{};
 };
 
 } // namespace cwrt

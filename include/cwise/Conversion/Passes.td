@@ -5,6 +5,16 @@
 
 include "mlir/Pass/PassBase.td"
 
+def VersionShapesPass : Pass<"cwise-version-shapes", "::mlir::ModuleOp"> {
+  let summary = "Copy a function for the calls in which no `?` stretches";
+  let description = [{
+    While a `?` might be 1, the launches before and after a broadcast have different
+    extents, and cannot become one row kernel. A public function that uses the result
+    of a reduction therefore gets a copy in which the extents of its arguments that
+    meet are equal. `cwise-create-entries` chooses between the two on each call.
+  }];
+}
+
 def LowerToMapsPass : Pass<"cwise-lower-to-maps"> {
   let summary = "Lower each cwise op to shape checks and one linalg.generic";
   let description = [{

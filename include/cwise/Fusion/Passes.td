@@ -34,4 +34,13 @@ def OutlineKernelsPass : ModulePass<"cwise-outline-kernels", [
   }];
 }
 
+def FuseRowsPass : ModulePass<"cwise-fuse-rows", []> {
+  let summary = "Join launches that reduce rows and use the results";
+  let description = [{
+    Launches over the same points, or over their rows, become one row kernel. A
+    reduction between two of them becomes a `cwl.reduce_row`. So a softmax or a
+    norm, forward or backward, reads each row from memory once.
+  }];
+}
+
 #endif // CWISE_FUSION_PASSES_TD

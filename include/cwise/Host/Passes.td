@@ -11,7 +11,8 @@ def ReuseBuffersPass : ModulePass<"cwise-reuse-buffers", []> {
 
 def CreateEntriesPass : ModulePass<"cwise-create-entries", [
     "affine::AffineDialect", "bufferization::BufferizationDialect",
-    "cwise::cwl::KernelDialect", "memref::MemRefDialect", "tensor::TensorDialect"]> {
+    "cwise::cwl::KernelDialect", "memref::MemRefDialect", "scf::SCFDialect",
+    "tensor::TensorDialect"]> {
   let summary = "Give public functions the runtime's calling convention";
   let description = [{
     Each becomes a function of no arguments, which reads strided arguments from

@@ -3,6 +3,7 @@
 #ifndef CWISE_KERNEL_OPS_H
 #define CWISE_KERNEL_OPS_H
 
+#include "cwise/Abi/Kernel.h"
 #include "cwise/IR/Dialect.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
@@ -36,6 +37,16 @@ inline constexpr StringLiteral kDeviceAttr = "cwl.device";
 /// host code. Only such functions have their ops expanded.
 inline constexpr StringLiteral kKernelFunctionAttr = "cwl.in_kernel";
 bool isInKernelFunction(Operation *op);
+
+/// Marks a `gpu.func` that is bound by memory and needs few registers. Its
+/// assembler should keep to those, so that many threads run at once.
+inline constexpr StringLiteral kFewRegistersAttr = "cwl.few_registers";
+
+/// On a public function, names a copy of it that assumes that no `?` stretches.
+inline constexpr StringLiteral kUnstretchedAttr = "cwl.unstretched";
+/// On that copy, the extents that it takes to be equal, in the form of
+/// `cwl.equal_extents`.
+inline constexpr StringLiteral kEqualExtentsAttr = "cwl.equal_extents";
 
 /// Returns "file:line:column" of the source text that `loc` began as.
 std::string describe(Location loc);

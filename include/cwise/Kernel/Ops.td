@@ -71,6 +71,14 @@ def Kernel_SweepAttr : AttrDef<Kernel_Dialect, "Sweep"> {
   let assemblyFormat = "`<` $kind (`of` $reduction^)? `along` $loop `>`";
 }
 
+def Kernel_GpuFunctionAttr : AttrDef<Kernel_Dialect, "GpuFunction"> {
+  let mnemonic = "gpu_function";
+  let summary = "a cwrt::GpuFunction";
+  let parameters = (ins "SymbolRefAttr":$entry, "int64_t":$unroll,
+                        DefaultValuedParameter<"bool", "false">:$synchronizes);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
 def Kernel_SpirvTargetAttr : AttrDef<Kernel_Dialect, "SpirvTarget"> {
   let mnemonic = "spirv_target";
   let summary = "the target of a gpu.module that becomes SPIR-V for OpenCL";
@@ -244,6 +252,26 @@ def Kernel_CheckOp : Kernel_Op<"check", [Pure]> {
   let hasVerifier = 1;
 }
 
+def Kernel_ReduceRowOp : Kernel_Op<"reduce_row", [
+    HasParent<"KernelOp">, Pure, SameOperandsAndResultType]> {
+  let summary = "Reduce a value over all points of the current point's row";
+  let description = [{
+    It makes its kernel a row kernel. The launch says which loops a row runs along.
+
+    ```mlir
+    cwl.kernel @share ins(%x: f32) outs(store) {
+      %sum = cwl.reduce_row <sum> %x : f32
+      %y = arith.divf %x, %sum : f32
+      cwl.yield %y : f32
+    }
+    ```
+  }];
+  let arguments = (ins Kernel_ReductionAttr:$reduction, AnyType:$term);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$reduction $term attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
 def F32OrF64Like : TypeOrValueSemanticsContainer<AnyTypeOf<[F32, F64]>,
                                                  "f32 or f64, or a vector of them">;
 
@@ -312,6 +340,7 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [IsolatedFromAbove, Symbol]> {
     SmallVector<Type> getElementTypes();
     int64_t countReductions();
     SmallVector<CheckOp> getChecks();
+    /// Whether an output is reduced.
     bool reduces() { return countReductions() > 0; }
   }];
 }
@@ -336,7 +365,9 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
     `iotas` lists the inputs that are views of a `cwl.iota`. Each of `windows` has
     three `window_bounds`: the extent, offset and step of a `cwl.window`. With a
     `sweep`, the kernel yields its terms, and the one output is its result.
-    `checks` says that the kernel has a `cwl.check`.
+    `checks` says that the kernel has a `cwl.check`. If it has a `cwl.reduce_row`,
+    `row_loops` lists the loops that a row runs along. A stored output whose map
+    lacks those then has one element for each row.
 
     ```mlir
     cwl.launch @scale[%m, %n] ins(%x : memref<?x?xf32>) uniforms(%gain : f32)
@@ -354,6 +385,7 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
                        OptionalAttr<TypedArrayAttrBase<Kernel_WindowAttr, "windows">>:$windows,
                        OptionalAttr<DenseI64ArrayAttr>:$iotas,
                        OptionalAttr<Kernel_SweepAttr>:$sweep,
+                       OptionalAttr<DenseI64ArrayAttr>:$row_loops,
                        UnitAttr:$checks);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let assemblyFormat = [{
@@ -381,7 +413,7 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
     bool isElementwise(OpOperand &operand);
   }];
   let builders = [
-    // With no windows, iotas, sweep or checks.
+    // With no windows, iotas, sweep, rows or checks.
     OpBuilder<(ins "StringRef":$kernel, "ArrayRef<AffineMap>":$maps,
                    "ValueRange":$extents, "ValueRange":$inputs,
                    "ValueRange":$uniforms, "ValueRange":$outputs)>];
@@ -399,26 +431,35 @@ def Kernel_CodeOp : Kernel_Op<"code", [
       TypeAttrOf<FunctionType>:$elements,
       OptionalEach<FlatSymbolRefAttr, "a reducer">:$reducers,
       Count:$rank, Count:$uniforms, Count:$cost, PowerOfTwo:$lanes,
-      OptionalAttr<SymbolRefAttr>:$entry,
       DefaultValuedOptionalAttr<Count, "0">:$pointers,
       OptionalAttr<DenseI64ArrayAttr>:$iotas,
       OptionalAttr<StrArrayAttr>:$checks,
       OptionalAttr<Kernel_SweepAttr>:$sweep,
       OptionalAttr<TypeArrayAttr>:$terms,
       UnitAttr:$copies,
+      // Only for a row kernel or a stage.
+      OptionalAttr<FlatSymbolRefArrayAttr>:$stages,
+      OptionalAttr<TypeArrayAttr>:$temporaries,
+      DefaultValuedOptionalAttr<I64Attr, "0">:$row_loops,
+      OptionalAttr<DenseI64ArrayAttr>:$per_row,
+      OptionalAttr<DenseI64ArrayAttr>:$slots,
       // Only on a CPU.
+      OptionalAttr<FlatSymbolRefAttr>:$entry,
       OptionalAttr<FlatSymbolRefAttr>:$sweep_entry,
       OptionalAttr<PowerOfTwo>:$tail_lanes,
       OptionalAttr<PowerOfTwo>:$rows_per_iteration,
       UnitAttr:$joins_layers,
       OptionalAttr<OptionalEach<Kernel_ShuffleWindowAttr, "a window">>:$shuffle_windows,
       // Only on a GPU.
-      OptionalAttr<SymbolRefAttr>:$entry64,
+      OptionalAttr<OptionalEach<Kernel_GpuFunctionAttr, "a function">>:$gpu_functions,
+      OptionalAttr<DenseI64ArrayAttr>:$gathered,
       OptionalAttr<FlatSymbolRefAttr>:$finisher,
-      UnitAttr:$synchronizes_threads,
       UnitAttr:$parameters_in_memory);
   let assemblyFormat = "$sym_name `:` $elements attr-dict";
   let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    cwrt::KernelHeader getHeader();
+  }];
 }
 
 def Kernel_ReducerOp : Kernel_Op<"reducer", [
@@ -440,6 +481,18 @@ def Kernel_ReducerOp : Kernel_Op<"reducer", [
 //===----------------------------------------------------------------------===//
 // The calling convention
 //===----------------------------------------------------------------------===//
+
+def Kernel_EqualExtentsOp : Kernel_Op<"equal_extents", [MemoryEffects<[MemRead]>]> {
+  let summary = "Whether some extents of the current call's arguments are equal";
+  let description = [{
+    `pairs` has four numbers for each comparison: an argument and its axis, twice.
+    The argument -1 makes the number after it a constant extent.
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$pairs);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$pairs attr-dict";
+  let hasVerifier = 1;
+}
 
 def Kernel_EnterOp : Kernel_Op<"enter", [MemoryEffects<[MemWrite]>]> {
   let summary = "Check the current call's arguments, and view them as buffers";

@@ -12,7 +12,9 @@ def PromoteNarrowFloatsPass : ModulePass<"cwise-promote-narrow-floats", [
     Option<"keepsPayloads", "keeps-payloads", "bool", "false",
            "Arithmetic gives a NaN an operand's payload or none, as CPUs do">,
     Option<"lacksF16", "lacks-f16", "bool", "false",
-           "Avoid the forms that LLVM would turn back into f16 ops">
+           "Avoid the forms that LLVM would turn back into f16 ops">,
+    Option<"roundsToBf16", "rounds-to-bf16", "bool", "false",
+           "The target rounds f32 to bf16 by itself, and keeps subnormals">
   ];
 }
 

@@ -7,6 +7,7 @@
 #include "Runtime/Support/HostMemory.h"
 #include "Tensors.h"
 
+#include <optional>
 #include <utility>
 
 using namespace cwrt;
@@ -59,7 +60,7 @@ char *Call::allocateBytes(bool onDevice, size_t bytes) {
           options.recording ? options.recording->allocate(bytes) : nullptr)
     return kept;
   char *data = onDevice ? queue->allocate(bytes) : allocateHost(bytes);
-  allocations.emplace(data, Allocation{onDevice, bytes});
+  allocations.emplace(data, Allocation{onDevice});
   return data;
 }
 
@@ -73,21 +74,8 @@ void Call::release(void *allocated) {
 }
 
 void Call::free(void *allocated) {
-  // Holding on to more would noticeably raise the peak of memory.
-  constexpr size_t kMaxDeferredFrees = 16;
-  constexpr size_t kMaxDeferredBytes = 512 << 10;
-  auto entry = allocations.find(allocated);
-  if (entry == allocations.end())
-    return;
-  if (!mayDefer || !queue->hasDeferred())
-    return release(allocated);
-  deferredFrees.push_back(allocated);
-  if (entry->second.bytes <= kMaxDeferredBytes &&
-      deferredFrees.size() <= kMaxDeferredFrees)
-    return;
-  queue->runDeferred();
-  for (void *deferred : std::exchange(deferredFrees, {}))
-    release(deferred);
+  if (allocations.contains(allocated))
+    release(allocated);
 }
 
 void Call::invalidateRecording() const {
@@ -161,6 +149,24 @@ void Call::bindArgument(int index, const TypeHeader &type, Buffer &buffer) {
   buffer.aligned = copy + (getData(tensor) - footprint.data());
 }
 
+bool Call::hasEqualExtents(std::span<const int64_t> pairs) const {
+  auto getExtent = [&](int64_t argument,
+                       int64_t axis) -> std::optional<int64_t> {
+    if (argument < 0)
+      return axis;
+    if (argument >= request.argumentCount ||
+        axis >= request.arguments[argument].rank)
+      return std::nullopt;
+    return request.arguments[argument].shape[axis];
+  };
+  for (; !pairs.empty(); pairs = pairs.subspan(4)) {
+    std::optional<int64_t> first = getExtent(pairs[0], pairs[1]);
+    if (!first || first != getExtent(pairs[2], pairs[3]))
+      return false;
+  }
+  return true;
+}
+
 void Call::enter(const int64_t *signature, int64_t *buffers) {
   backend = getBackends()[signature[0]];
   if (signature[1] != request.argumentCount ||
@@ -170,12 +176,9 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
                   " results, but the call has ", request.argumentCount, " and ",
                   request.resultCount);
 
-  // A replay skips the host code, and a deferred launch runs late. So both need
-  // a call with no uploads, whose host code reads no tensor elements.
-  bool isOnlyLaunches =
-      !backend->needsUploads() && HostReads(signature[3]) != HostReads::Any;
-  mayDefer = isOnlyLaunches && !options.isQuery;
-  if (!isOnlyLaunches)
+  // A replay skips the host code. So it needs a call with no uploads, whose
+  // host code reads no tensor elements.
+  if (backend->needsUploads() || HostReads(signature[3]) == HostReads::Any)
     invalidateRecording();
   else if (options.recording)
     options.recording->start(*backend);
@@ -287,24 +290,18 @@ void Call::launch(const Kernel &kernel, const int64_t *axes,
     return invalidateRecording();
   if (plan.count > 0 && plan.windows.empty())
     plan.simplify();
-  // Neither a recording nor a chain could tell which memory a table is.
+  // A recording could not tell which memory a table is.
   if (plan.header.pointers > 0) {
     invalidateRecording();
-    queue->runDeferred();
     return launchAndCheck(*queue, plan);
   }
   if (options.recording)
     options.recording->add(plan, request);
-  if (mayDefer && !launchObserver.callback && queue->defer(plan))
-    invalidateRecording();
-  else
-    launchObserver.launch(*queue, plan);
+  launchObserver.launch(*queue, plan);
   storage = std::move(plan.operands);
 }
 
 void Call::finish() {
-  if (mayDefer)
-    queue->runDeferred();
   for (auto [tensor, data, onDevice] : stagedResults) {
     int64_t elementBytes = tensor->typeBits / 8;
     PerAxis dense;

@@ -34,6 +34,7 @@ public:
   ~Call();
 
   // These do the work of the functions in cwise/Abi/Calls.h.
+  bool hasEqualExtents(std::span<const int64_t> pairs) const;
   void enter(const int64_t *signature, int64_t *buffers);
   void bindResult(int64_t index, const TypeHeader &type, Buffer &buffer);
   void allocate(bool onDevice, int64_t elementBytes, int64_t rank,
@@ -47,14 +48,12 @@ public:
   bool isAnswered() const {
     return options.isQuery && boundResults == request.resultCount;
   }
-  /// Runs the deferred launches, and copies out the results that were computed
-  /// in buffers of our own.
+  /// Copies out the results that were computed in buffers of our own.
   void finish();
 
 private:
   struct Allocation {
     bool onDevice;
-    size_t bytes;
   };
   /// A result that is computed in a dense buffer of our own.
   struct StagedResult {
@@ -78,13 +77,9 @@ private:
   int device = 0;
   /// Null in a query whose shapes cannot depend on what kernels compute.
   std::unique_ptr<Queue> queue;
-  /// Whether launches may be deferred, since the function would not notice.
-  bool mayDefer = false;
   int boundResults = 0;
   InterruptPoller interrupts;
   std::unordered_map<void *, Allocation> allocations;
-  /// Buffers that the function has freed, but that deferred launches may use.
-  std::vector<void *> deferredFrees;
   std::vector<StagedResult> stagedResults;
 };
 

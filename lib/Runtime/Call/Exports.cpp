@@ -159,6 +159,10 @@ void cwiseReleaseMemory() {
     attempt([&] { backend->releaseFreedMemory(); });
 }
 
+int64_t cwise_rt_equal_extents(const int64_t *pairs, int64_t count) {
+  return getCall().hasEqualExtents(std::span(pairs, 4 * count));
+}
+
 void cwise_rt_enter(const int64_t *signature, int64_t *buffers) {
   serve([&](Call &call) { call.enter(signature, buffers); });
 }

@@ -1,3 +1,5 @@
 cwise_runtime_part(CwiseRuntimeGpu
   GpuQueue.cpp
+  Grid.cpp
+  Versions.cpp
   USES CwiseRuntimePlan)

@@ -17,8 +17,7 @@ struct GridLaunch {
   };
 
   const Kernel &kernel;
-  /// `kernel.entry` or `kernel.entry64`.
-  const void *entry;
+  GpuFunction function;
   int64_t blocks;
   std::vector<Argument> arguments;
   /// The pointers among parameters that are passed in memory.

@@ -62,13 +62,6 @@ public:
   virtual void launch(const Plan &plan) = 0;
   /// Waits for all launches so far.
   virtual void synchronize() {}
-
-  /// Offers a launch that may wait until `runDeferred`, so that it can run
-  /// together with later ones. If this returns false, no launch is waiting any
-  /// more, and the caller must `launch` the plan itself.
-  virtual bool defer(const Plan &plan) { return false; }
-  virtual bool hasDeferred() const { return false; }
-  virtual void runDeferred() {}
 };
 
 inline void ReturnToQueue::operator()(char *data) const { queue->free(data); }

@@ -1,4 +1,5 @@
 cwise_runtime_part(CwiseRuntimePlan
+  Stages.cpp
   Windows.cpp
   SHORT_LOOPS Plan.cpp
   USES CwiseRuntimeCopy)

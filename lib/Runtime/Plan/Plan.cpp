@@ -15,6 +15,7 @@ Plan::Plan(const Kernel &kernel, const int64_t *axes, const int64_t *words,
       rank(int(header.rank)), operands(std::move(storage)) {
   for (int axis = 0; axis < rank; ++axis) {
     extents[rank - 1 - axis] = words[axis];
+    rowAxes |= (uint64_t(header.rowLoops) >> axis & 1) << (rank - 1 - axis);
     count = words[axis] == 0 ? 0 : count;
   }
   for (int axis = 0; axis < rank; ++axis)
@@ -95,8 +96,8 @@ bool Plan::copiesOntoItself() const {
                     to.strides.begin());
 }
 
-/// Each operand that moves along
-/// both votes for its smaller stride, and outputs break ties.
+/// Each operand that moves along both votes for its smaller stride, and outputs
+/// break ties.
 bool Plan::belongsInside(int axis, int other) const {
   int votes = 0;
   for (int index = 0; index < std::ssize(operands); ++index) {
@@ -108,13 +109,21 @@ bool Plan::belongsInside(int axis, int other) const {
   return votes > 0;
 }
 
+void Plan::setRowAxis(int axis, bool isRow) {
+  rowAxes = (rowAxes & ~(uint64_t(1) << axis)) | uint64_t(isRow) << axis;
+}
+
 void Plan::moveAxis(int from, int to) {
+  setRowAxis(to, isRowAxis(from));
   extents[to] = extents[from];
   for (Operand &operand : operands)
     operand.strides[to] = operand.strides[from];
 }
 
 void Plan::swapAxes(int axis, int other) {
+  bool isRow = isRowAxis(axis);
+  setRowAxis(axis, isRowAxis(other));
+  setRowAxis(other, isRow);
   std::swap(extents[axis], extents[other]);
   for (Operand &operand : operands)
     std::swap(operand.strides[axis], operand.strides[other]);
@@ -128,6 +137,20 @@ Plan Plan::sliceOutermost(int64_t first, int64_t slabs) const {
     operand.data += first * operand.strides[rank - 1];
   part.simplify();
   return part;
+}
+
+void Plan::switchTo(const Kernel &other) {
+  kernel = &other;
+  header = *other.header;
+  rowAxes = 0;
+  operands.clear();
+  for (int64_t index = 0; index < header.inputs + header.outputs; ++index) {
+    Operand &operand = operands.emplace_back(
+        nullptr, other.header->operands()[index],
+        index < header.inputs ? nullptr
+                              : other.reducers[index - header.inputs]);
+    std::fill_n(operand.strides.begin(), rank, 0);
+  }
 }
 
 void Plan::dropReducedAxes(const Operand &output) {
@@ -171,6 +194,7 @@ void Plan::simplifyAxes() {
       moveAxis(axis, kept++);
   if (kept == 0) {
     rank = 1;
+    rowAxes = 0;
     extents[0] = 1;
     for (Operand &operand : operands)
       operand.strides[0] = operand.bytes;
@@ -188,9 +212,10 @@ void Plan::simplifyAxes() {
       return operand.strides[axis] ==
              operand.strides[rank - 1] * extents[rank - 1];
     });
-    if (continues)
+    if (continues && isRowAxis(axis) == isRowAxis(rank - 1))
       extents[rank - 1] *= extents[axis];
     else
       moveAxis(axis, rank++);
   }
+  rowAxes &= ~uint64_t(0) >> (CWISE_MAX_RANK - rank);
 }

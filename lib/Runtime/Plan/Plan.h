@@ -80,6 +80,15 @@ struct Plan {
     return {kernel->header->operands() + header.inputs + header.outputs,
             size_t(header.terms)};
   }
+  std::span<const Kernel *const> getStages() const {
+    return {kernel->stages, size_t(header.stages)};
+  }
+  std::span<const OperandHeader> getTemporaries() const {
+    return {kernel->header->operands() + header.inputs + header.outputs,
+            size_t(header.temporaries)};
+  }
+  /// Whether the rows of a row kernel run along `axis`.
+  bool isRowAxis(int axis) const { return rowAxes >> axis & 1; }
   /// The extents of the innermost `axes`.
   Box getBox(int axes) const { return Box(extents.data(), axes); }
 
@@ -103,14 +112,17 @@ struct Plan {
   bool belongsInside(int axis, int other) const;
 
   /// Drops unit axes, orders the rest by stride, and merges neighbours that
-  /// every operand walks as one. The rank is then at least 1. A scatter keeps
-  /// its order, and any other sweep keeps `kSweptAxis` apart, and runs forwards
-  /// along it. A back end gets its plans in this form, unless they have no
-  /// points or have windows.
+  /// every operand walks as one, unless only one is a row axis. The rank is
+  /// then at least 1. A scatter keeps its order, and any other sweep keeps
+  /// `kSweptAxis` apart, and runs forwards along it. A back end gets its plans
+  /// in this form, unless they have no points or have windows.
   void simplify();
   void swapAxes(int axis, int other);
   /// The simplified plan for `slabs` slabs of the outermost axis.
   Plan sliceOutermost(int64_t first, int64_t slabs) const;
+  /// Makes this a plan of `other`, whose operands have no memory yet, and
+  /// strides of 0.
+  void switchTo(const Kernel &other);
   /// Shrinks to 1 each axis along which `output` is reduced.
   void dropReducedAxes(const Operand &output);
 
@@ -120,6 +132,8 @@ struct Plan {
   int rank;
   /// The number of points.
   int64_t count = 1;
+  /// Bit k is set if axis k is a row axis.
+  uint64_t rowAxes = 0;
   std::vector<Operand> operands;
   std::vector<Window> windows;
   PerAxis extents;
@@ -128,6 +142,7 @@ private:
   void simplifyAxes();
   void simplifyAroundSweep();
   void moveAxis(int from, int to);
+  void setRowAxis(int axis, bool isRow);
 };
 
 /// A plan with its own copy of the uniforms, so that it can outlive the stack

@@ -40,10 +40,10 @@ static bool reducesSmallTerms(cwl::KernelOp kernel) {
          });
 }
 
-LoopOptions::LoopOptions(cwl::KernelOp kernel, cwl::LaunchOp launch,
+LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
                          const CpuArch &processor)
-    : processor(processor), rank(std::ssize(launch.getExtents())),
-      hasVersions(rank > 1 &&
+    : processor(processor), rank(traits.rank),
+      hasVersions(rank > 1 && !traits.runsPerRow &&
                   cwl::estimateCost(kernel.getBody()) < tuning::kCheapCost),
       hasSmallTerms(reducesSmallTerms(kernel)),
       lanes(chooseLanes(kernel, processor)), tailLanes(lanes) {
@@ -56,16 +56,16 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, cwl::LaunchOp launch,
   bool shuffles = hasVersions && !kernel.reduces() && count > 1 &&
                   count <= tuning::kMaxShuffledInputs;
   for (auto [input, argument] :
-       llvm::zip_equal(launch.getInputsMutable(), kernel.getInputArguments())) {
+       llvm::zip(traits.operands, kernel.getInputArguments())) {
     auto type = VectorType::get(lanes, getStorageType(argument.getType()));
-    inputs.push_back(
-        {shuffles ? Shuffler::get(processor, type) : std::nullopt,
-         rank == 0 || !launch.getMap(input).isFunctionOfDim(rank - 1)});
+    inputs.push_back({shuffles ? Shuffler::get(processor, type) : std::nullopt,
+                      traits.lacksLastLoop(input)});
   }
 
   hasCommonLayoutVersion = llvm::any_of(
       inputs, [](const Input &input) { return input.shuffler.has_value(); });
-  hasDirectionVersions = hasVersions && kernel.countReductions() == 1;
+  hasDirectionVersions = hasVersions && kernel.reduces() &&
+                         (kernel.countReductions() == 1 || traits.reducesRows);
   if (hasCommonLayoutVersion || hasDirectionVersions)
     rowsPerIteration = lanes / tailLanes;
 }

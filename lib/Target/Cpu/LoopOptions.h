@@ -4,12 +4,12 @@
 #define CWISE_LIB_TARGET_CPU_LOOPOPTIONS_H
 
 #include "Shuffles.h"
-#include "cwise/Kernel/Ops.h"
+#include "cwise/Kernel/Kernels.h"
 
 namespace mlir::cwise {
 
 struct LoopOptions {
-  LoopOptions(cwl::KernelOp kernel, cwl::LaunchOp launch,
+  LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
               const CpuArch &processor);
 
   struct Input {
@@ -27,7 +27,8 @@ struct LoopOptions {
   bool hasVersions;
   /// Whether the nest has a `NestBuilder::Version::CommonLayout`.
   bool hasCommonLayoutVersion = false;
-  /// Whether it has a version for each direction of its one reduction.
+  /// Whether it has a version for each direction of its reductions. They
+  /// must then all run the same way.
   bool hasDirectionVersions = false;
   /// Whether the inputs are much narrower than the results, as in a sum of
   /// bytes. Their loads then fill little of a register.

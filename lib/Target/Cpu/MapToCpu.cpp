@@ -22,28 +22,45 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-/// Emits the versions of the nest, and the tests that choose among them.
-static void emitVersions(WordBuilder &builder, NestBuilder &nests,
-                         const LoopOptions &options) {
+/// Emits the function that the runtime calls. If the nest has two versions, the
+/// rarer is a function of its own, so that another thread can compile it.
+static FlatSymbolRefAttr createLoops(WordBuilder &builder, cwl::KernelOp kernel,
+                                     const LoopOptions &options) {
   using Version = NestBuilder::Version;
-  auto emitEither = [&](Expr condition, Version onTrue, Version onFalse) {
-    builder.flow.when(nests.hasRows(), [&] {
-      builder.flow.when(
-          condition, [&] { nests.emit(onTrue); }, [&] { nests.emit(onFalse); });
-    });
+  auto create = [&](StringRef suffix,
+                    function_ref<void(NestBuilder &, ValueRange)> emitBody) {
+    return builder.createFunction(
+        kernel.getSymName() + suffix, /*pointers=*/3, /*words=*/4,
+        [&](ValueRange in) {
+          NestBuilder nests(builder, kernel, options,
+                            {in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
+          emitBody(nests, in);
+        });
   };
-  if (options.hasCommonLayoutVersion) {
-    nests.emitPackedRows(Version::CommonLayout);
-    emitEither(~nests.hasCommonLayout(), Version::General,
-               Version::CommonLayout);
-  } else if (options.hasDirectionVersions) {
-    nests.emitPackedRows(Version::AlongRows);
-    nests.emitPackedRows(Version::AcrossRows);
-    emitEither(nests.reducesAlongRows(), Version::AlongRows,
-               Version::AcrossRows);
-  } else {
-    nests.emit(Version::General);
-  }
+  auto emitVersion = [&](NestBuilder &nests, Version version) {
+    if (version != Version::General)
+      nests.emitPackedRows(version);
+    builder.flow.when(nests.hasRows(), [&] { nests.emit(version); });
+  };
+  if (!options.hasCommonLayoutVersion && !options.hasDirectionVersions)
+    return create(".loop", [](NestBuilder &nests, ValueRange) {
+      nests.emit(Version::General);
+    });
+
+  bool isByLayout = options.hasCommonLayoutVersion;
+  FlatSymbolRefAttr rarer = create(
+      isByLayout ? ".general" : ".across", [&](NestBuilder &nests, ValueRange) {
+        emitVersion(nests, isByLayout ? Version::General : Version::AcrossRows);
+      });
+  return create(".loop", [&](NestBuilder &nests, ValueRange in) {
+    builder.flow.when(
+        isByLayout ? nests.hasCommonLayout() : nests.reducesAlongRows(),
+        [&] {
+          emitVersion(nests,
+                      isByLayout ? Version::CommonLayout : Version::AlongRows);
+        },
+        [&] { func::CallOp::create(builder, rarer, TypeRange(), in); });
+  });
 }
 
 static ArrayAttr listShuffleWindows(Builder &builder,
@@ -57,21 +74,19 @@ static ArrayAttr listShuffleWindows(Builder &builder,
       }));
 }
 
-static void compile(cwl::KernelOp kernel, cwl::LaunchOp launch,
-                    const LoopOptions &options) {
+static void compile(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
+                    const CpuArch &processor) {
   WordBuilder builder(kernel.getLoc(), kernel);
-  FlatSymbolRefAttr entry = builder.createFunction(
-      kernel.getSymName() + ".loop", /*pointers=*/3, /*words=*/4,
-      [&](ValueRange in) {
-        NestBuilder nests(builder, kernel, options,
-                          {in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
-        emitVersions(builder, nests, options);
-      });
-
-  cwl::CodeOp code =
-      cwl::createCode(builder, kernel, launch, options.rank, options.lanes);
+  // The runtime calls a row kernel's stages, and it needs no code of its own.
+  if (!traits.stages.empty()) {
+    cwl::createCode(builder, kernel, traits, /*lanes=*/1);
+    return;
+  }
+  LoopOptions options(kernel, traits, processor);
+  FlatSymbolRefAttr entry = createLoops(builder, kernel, options);
+  cwl::CodeOp code = cwl::createCode(builder, kernel, traits, options.lanes);
   code.setEntryAttr(entry);
-  if (cwl::SweepAttr sweep = launch.getSweepAttr())
+  if (cwl::SweepAttr sweep = traits.sweep)
     code.setSweepEntryAttr(
         defineSweep(builder, kernel, sweep, options.processor));
   if (!options.hasVersions)
@@ -93,8 +108,8 @@ struct MapToCpu : cwise::impl::MapToCpuPassBase<MapToCpu> {
     if (failed(processor))
       return signalPassFailure();
     cwl::replaceKernels(
-        module, [&](cwl::KernelOp kernel, cwl::LaunchOp launch) {
-          compile(kernel, launch, LoopOptions(kernel, launch, *processor));
+        module, [&](cwl::KernelOp kernel, const cwl::LaunchTraits &traits) {
+          compile(kernel, traits, *processor);
         });
     for (auto reducer : module.getOps<cwl::ReducerOp>())
       defineFunctions(reducer);

@@ -96,7 +96,9 @@ void NestBuilder::emitPackedRows(Version version) {
   Expr rows = scalar.wrap(parameters.rows).asUnsigned();
   Expr isFit = canPackRows(version);
   if (version == Version::AlongRows &&
-      reductions.front().accumulator.dependsOnOrder())
+      llvm::any_of(reductions, [](const ReducedOutput &reduction) {
+        return reduction.accumulator.dependsOnOrder();
+      }))
     usesOnlyTailVectors = isFit;
   Expr packs = select(isFit & (scalar.wrap(parameters.nonTemporal) == 0),
                       rows / double(count), 0);
@@ -121,7 +123,8 @@ void NestBuilder::emitNest() {
     for (InputEmitter &input : inputs)
       input.assumeCommonLayout();
   if (version == Version::AcrossRows)
-    outputs[reductions.front().output].assumeDense();
+    for (const ReducedOutput &reduction : reductions)
+      outputs[reduction.output].assumeDense();
   auto emitRows = [&](Value layer) {
     builder.flow.repeat(parameters.rows, [&](Value row) {
       for (InputEmitter &input : inputs)

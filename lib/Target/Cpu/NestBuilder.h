@@ -20,9 +20,9 @@ public:
     General,
     /// Every input has the common layout: see `InputEmitter`.
     CommonLayout,
-    /// The kernel's one reduction runs along the rows.
+    /// The kernel's reductions run along the rows.
     AlongRows,
-    /// It runs across the rows, so its output moves along each row.
+    /// They run across the rows, so their outputs move along each row.
     AcrossRows
   };
 

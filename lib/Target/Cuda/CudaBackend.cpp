@@ -37,6 +37,10 @@ struct CudaBackend final : GpuBackend {
     return "sm_" + std::to_string(capability);
   }
 
+  PromoteNarrowFloatsPassOptions getNarrowFloatOptions() const override {
+    return {.roundsToBf16 = true};
+  }
+
   void addGpuModulePasses(OpPassManager &pm, StringRef arch,
                           Format format) const override {
     pm.addPass(createSCFToControlFlowPass());

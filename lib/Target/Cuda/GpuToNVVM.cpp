@@ -91,6 +91,24 @@ static void callLibdevice(cwl::LibmOp op) {
   callForEachLane(op, ("__nv_" + op.getFunction() + (isF32 ? "f" : "")).str());
 }
 
+/// How many blocks ptxas must fit on a multiprocessor, which limits the
+/// registers of each thread.
+static std::optional<int> chooseResidentBlocks(gpu::GPUFuncOp function,
+                                               int capability) {
+  // Six blocks leave 40 registers. The oldest GPUs hold only four.
+  if (function->removeAttr(cwl::kFewRegistersAttr))
+    return capability >= 80 ? 6 : 4;
+  // Left to itself, ptxas spills the registers of a reduction's loop or of a
+  // math function, to fit one more block.
+  if (function
+          .walk([](Operation *op) {
+            return WalkResult(failure(isa<gpu::ShuffleOp, func::CallOp>(op)));
+          })
+          .wasInterrupted())
+    return 1;
+  return std::nullopt;
+}
+
 static LogicalResult convert(gpu::GPUModuleOp module) {
   MLIRContext *context = module.getContext();
   LLVMTypeConverter converter(context);
@@ -139,11 +157,10 @@ struct GpuToNVVM : cwise::impl::GpuToNVVMPassBase<GpuToNVVM> {
 
     for (auto function : module.getOps<gpu::GPUFuncOp>()) {
       function->removeAttr(cwl::kKernelFunctionAttr);
-      // Left to itself, ptxas spills a loop's registers to fit one more block.
-      if (function.walk([](gpu::ShuffleOp) { return WalkResult::interrupt(); })
-              .wasInterrupted())
+      if (std::optional<int> blocks =
+              chooseResidentBlocks(function, capability))
         function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                          builder.getI32IntegerAttr(1));
+                          builder.getI32IntegerAttr(*blocks));
     }
     module.setTargetsAttr(builder.getArrayAttr(NVVM::NVVMTargetAttr::get(
         module.getContext(), /*optLevel=*/2, "nvptx64-nvidia-cuda",

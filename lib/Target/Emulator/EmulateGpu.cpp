@@ -84,12 +84,10 @@ struct EmulateGpu : cwise::impl::EmulateGpuPassBase<EmulateGpu> {
       module.erase();
     }
     for (auto code : getOperation().getOps<cwl::CodeOp>()) {
-      auto leaf = [](SymbolRefAttr symbol) {
-        return symbol ? FlatSymbolRefAttr::get(symbol.getLeafReference())
-                      : nullptr;
-      };
-      code.setEntryAttr(leaf(code.getEntryAttr()));
-      code.setEntry64Attr(leaf(code.getEntry64Attr()));
+      code.setGpuFunctionsAttr(cast<ArrayAttr>(
+          code.getGpuFunctionsAttr().replace([](SymbolRefAttr symbol) {
+            return FlatSymbolRefAttr::get(symbol.getLeafReference());
+          })));
     }
   }
 };

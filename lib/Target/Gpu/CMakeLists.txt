@@ -6,7 +6,11 @@ cwise_library(CwiseTargetGpu
   KernelsToLLVM.cpp
   LaneCalls.cpp
   MapToGpu.cpp
+  Maps.cpp
+  Reductions.cpp
+  Rows.cpp
   Sweeps.cpp
   ThreadEmitter.cpp
   ThreadMemory.cpp
+  Versions.cpp
   LINK CwiseTarget)

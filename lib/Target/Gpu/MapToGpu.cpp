@@ -1,6 +1,7 @@
 //===- MapToGpu.cpp - Each kernel as the GPU functions that it needs ------===//
 
 #include "FunctionBuilder.h"
+#include "Versions.h"
 #include "cwise/Abi/GpuParameters.h"
 #include "cwise/Kernel/Kernels.h"
 #include "cwise/Target/Gpu/Passes.h"
@@ -9,7 +10,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_MAPTOGPUPASS
@@ -34,76 +34,101 @@ static OwningOpRef<cwl::KernelOp> createFinisher(cwl::KernelOp kernel) {
   return finisher;
 }
 
-/// The number of points of a launch, if it is static.
-static std::optional<int64_t> countPoints(cwl::LaunchOp launch) {
-  std::optional<int64_t> count = 1;
-  for (Value extent : launch.getExtents()) {
-    std::optional<int64_t> size = getConstantIntValue(extent);
-    count = count && size ? llvm::checkedMul(*count, *size) : std::nullopt;
-  }
-  return count;
-}
-
-/// Builds the functions that a launch of `count` points may need. With 64-bit
-/// indices, one serves any count.
-static void compile(cwl::KernelOp kernel, cwl::LaunchOp launch, int64_t rank,
-                    std::optional<int64_t> count, FlatSymbolRefAttr finisher,
-                    gpu::GPUModuleOp module,
-                    const MapToGpuPassOptions &options) {
-  int64_t lanes = launch && launch.getSweep()
-                      ? 1
-                      : cwrt::kWideBytes / getWidestStored(kernel);
-  OpBuilder builder(module);
-  cwl::CodeOp code = cwl::createCode(builder, kernel, launch, rank, lanes);
-  code.setFinisherAttr(finisher);
-
-  builder.setInsertionPointToEnd(module.getBody());
-  auto build = [&](unsigned indexBits) {
-    auto [function, hasParametersInMemory] =
-        buildGpuFunction(builder, kernel, launch, code, indexBits, options);
-    code.setParametersInMemory(hasParametersInMemory);
-    code.setSynchronizesThreads(function.getNumWorkgroupAttributions() > 0);
-    return SymbolRefAttr::get(module.getNameAttr(),
-                              SymbolRefAttr::get(function));
-  };
-  if (!count || (*count > 0 && *count <= cwrt::kMaxIndex32))
-    code.setEntryAttr(build(32));
-  if (!count || *count > cwrt::kMaxIndex32)
-    code.setEntry64Attr(build(64));
-}
-
 namespace {
+class KernelCompiler {
+public:
+  KernelCompiler(gpu::GPUModuleOp module, const MapToGpuPassOptions &options)
+      : module(module), options(options) {}
+
+  void compile(cwl::KernelOp kernel, const cwl::LaunchTraits &traits) {
+    FlatSymbolRefAttr finisher =
+        kernel.reduces() ? getFinisher(kernel, traits) : nullptr;
+    cwl::CodeOp code = createCode(kernel, traits, finisher);
+    buildFunctions(kernel, traits, code, chooseVersions(kernel, traits, code));
+  }
+
+private:
+  cwl::CodeOp createCode(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
+                         FlatSymbolRefAttr finisher) {
+    OpBuilder builder(module);
+    cwl::CodeOp code = cwl::createCode(
+        builder, kernel, traits, cwrt::kWideBytes / getWidestStored(kernel));
+    code.setFinisherAttr(finisher);
+    // No version has more parameters than the tiled one.
+    code.setParametersInMemory(
+        traits.hasWindows ||
+        GpuParameters(code.getHeader(), cwrt::GpuVersion::Tiled).countBytes() >
+            options.maxArgumentBytes);
+    return code;
+  }
+
+  void buildFunctions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
+                      cwl::CodeOp code, const Unrolls &unrolls) {
+    auto builder = OpBuilder::atBlockEnd(module.getBody());
+    SmallVector<Attribute> functions(unrolls.size(), builder.getUnitAttr());
+    for (auto [version, unroll] : llvm::enumerate(unrolls)) {
+      if (unroll == 0)
+        continue;
+      gpu::GPUFuncOp function = buildGpuFunction(
+          builder, kernel, traits, code,
+          {cwrt::GpuVersion(version), unroll, options.usesOnlyPlainBarriers});
+      if (needsFewRegisters(kernel, traits, cwrt::GpuVersion(version)))
+        function->setAttr(cwl::kFewRegistersAttr, builder.getUnitAttr());
+      functions[version] = builder.getAttr<cwl::GpuFunctionAttr>(
+          SymbolRefAttr::get(module.getNameAttr(),
+                             SymbolRefAttr::get(function)),
+          unroll, function.getNumWorkgroupAttributions() > 0);
+    }
+    code.setGpuFunctionsAttr(builder.getArrayAttr(functions));
+    auto splats = llvm::filter_to_vector(
+        llvm::seq(std::ssize(traits.operands)), [&](int64_t operand) {
+          return isAlwaysSplat(traits, traits.operands[operand]);
+        });
+    if (!splats.empty())
+      code.setPerRow(ArrayRef(splats));
+    if (unrolls[size_t(cwrt::GpuVersion::Gathering)] > 0)
+      code.setGathered(ArrayRef(findGathered(kernel, traits)));
+  }
+
+  FlatSymbolRefAttr getFinisher(cwl::KernelOp kernel,
+                                const cwl::LaunchTraits &traits) {
+    // A row kernel's partial results have two axes, whatever its own rank is.
+    cwl::LaunchTraits own(traits.stages.empty() ? traits.rank : 2);
+    auto results = FunctionType::get(kernel.getContext(), {},
+                                     kernel.getYielded().getTypes());
+    FlatSymbolRefAttr &name =
+        finishers[{results, kernel.getReductions(), own.rank}];
+    if (name)
+      return name;
+    OwningOpRef<cwl::KernelOp> finisher = createFinisher(kernel);
+    name = FlatSymbolRefAttr::get(finisher->getSymNameAttr());
+    // It has little to do, so it gets only the version that serves any plan.
+    cwl::CodeOp code = createCode(*finisher, own, name);
+    Unrolls unrolls{};
+    unrolls[size_t(cwrt::GpuVersion::Scalar64)] =
+        code.getParametersInMemory() ? 1 : 2;
+    buildFunctions(*finisher, own, code, unrolls);
+    return name;
+  }
+
+  gpu::GPUModuleOp module;
+  MapToGpuPassOptions options;
+  DenseMap<std::tuple<Type, Attribute, int64_t>, FlatSymbolRefAttr> finishers;
+};
+
 struct MapToGpu : cwise::impl::MapToGpuPassBase<MapToGpu> {
   using Base::Base;
 
   void runOnOperation() override {
-    MapToGpuPassOptions options{maxArgumentBytes, usesOnlyPlainBarriers};
-    gpu::GPUModuleOp module;
-    DenseMap<std::tuple<Type, Attribute, int64_t>, FlatSymbolRefAttr> finishers;
+    std::optional<KernelCompiler> compiler;
     cwl::replaceKernels(getOperation(), [&](cwl::KernelOp kernel,
-                                            cwl::LaunchOp launch) {
-      if (!module) {
-        auto builder = OpBuilder::atBlockEnd(getOperation().getBody());
-        module =
-            gpu::GPUModuleOp::create(builder, kernel.getLoc(), "cwise.kernels");
-      }
-      int64_t rank = std::ssize(launch.getExtents());
-      std::optional<int64_t> count = countPoints(launch);
-      if (!kernel.reduces())
-        return compile(kernel, launch, rank, count, nullptr, module, options);
-
-      auto results =
-          FunctionType::get(&getContext(), {}, kernel.getYielded().getTypes());
-      FlatSymbolRefAttr &name =
-          finishers[{results, kernel.getReductions(), rank}];
-      if (!name) {
-        OwningOpRef<cwl::KernelOp> finisher = createFinisher(kernel);
-        name = FlatSymbolRefAttr::get(finisher->getSymNameAttr());
-        // It has little to do, so it is not worth a version with 32-bit
-        // indices.
-        compile(*finisher, nullptr, rank, INT64_MAX, name, module, options);
-      }
-      compile(kernel, launch, rank, count, name, module, options);
+                                            const cwl::LaunchTraits &traits) {
+      auto builder = OpBuilder::atBlockEnd(getOperation().getBody());
+      if (!compiler)
+        compiler.emplace(
+            gpu::GPUModuleOp::create(builder, kernel.getLoc(), "cwise.kernels"),
+            MapToGpuPassOptions{maxArgumentBytes, usesOnlyPlainBarriers});
+      compiler->compile(kernel, traits);
     });
   }
 };

@@ -18,21 +18,13 @@ using Values = BlockEmitter::Values;
 namespace {
 class SweepEmitter {
 public:
-  SweepEmitter(BlockEmitter &block, cwl::SweepAttr sweep)
-      : block(block), emit(block.emit), parameters(block.parameters),
-        reduction(sweep.getReduction()), output(block.inputCount),
-        element(block.types[output]) {
-    Expr thread = block.thread;
-    Expr bits = parameters.reduction.innerThreadBits;
-    Expr areNeighbours = parameters.reduction.innerIsReduced != 0;
-    sharers = thread.like(1) << bits;
-    Expr lines = thread.like(kBlockThreads) >> bits;
-    turn = select(areNeighbours, thread & (sharers - 1),
-                  thread >> (llvm::Log2_32(kBlockThreads) - bits));
-    line = block.block * lines +
-           select(areNeighbours, thread >> bits, thread & (lines - 1));
-    spacing = select(areNeighbours, 1, lines);
-  }
+  explicit SweepEmitter(BlockEmitter &block)
+      : block(block), emit(block.emit), memory(block.memory),
+        parameters(block.parameters),
+        reduction(block.traits.sweep.getReduction()), output(block.inputCount),
+        element(block.types[output]), sharing(block), turn(sharing.turn),
+        sharers(sharing.sharers),
+        line(block.block * sharing.groups + sharing.group) {}
 
   void scan() {
     Value identity =
@@ -40,8 +32,8 @@ public:
             .constant(reduction.getReduction().getInitialPartial(element))
             .getValue();
     forEachRound(identity, [&](Expr position, ValueRange carried) -> Values {
-      ThreadMemory memory = locate(position);
-      Value shared = block.share(block.compute(memory).front());
+      Place place = locate(position);
+      Value shared = block.share(compute(place).front());
       // Each thread follows the whole round, and keeps the total at its own
       // turn.
       Values totals =
@@ -53,9 +45,9 @@ public:
                                        emit.scalar.wrap(before[1], element))
                                     .getValue()};
                       });
-      gpu::BarrierOp::create(emit.builder, emit.loc);
-      emit.flow.when(isInLine() & (position < parameters.outer.count),
-                     [&] { store(memory, totals[1]); });
+      block.waitForAll();
+      emit.flow.when(isInLine() & (position < parameters.reduced.count),
+                     [&] { store(place, totals[1]); });
       return {totals[0]};
     });
   }
@@ -75,13 +67,13 @@ public:
               select(isBetter, position, bestPosition).getValue()};
     };
     Values own = forEachRound(
-        {lowest.getValue(), parameters.outer.count.getValue()},
+        {lowest.getValue(), parameters.reduced.count.getValue()},
         [&](Expr position, ValueRange best) {
-          ThreadMemory memory = locate(position);
+          Place place = locate(position);
           Expr value =
-              emit.getLane(emit.vector.wrap(block.compute(memory).front()), 0);
+              emit.getLane(emit.vector.wrap(compute(place).front()), 0);
           return keepBetter(best, value,
-                            min(position, parameters.outer.count - 1));
+                            min(position, parameters.reduced.count - 1));
         });
     Value values = block.share(emit.splat(emit.scalar.wrap(own[0])).getValue());
     Value positions =
@@ -93,20 +85,18 @@ public:
             return keepBetter(before, value,
                               emit.scalar.wrap(read(positions, other)));
           });
-      ThreadMemory memory = locate(turn);
-      store(memory, emit.scalar.wrap(best[1]).to(element).getValue());
+      Place place = locate(turn);
+      store(place, emit.scalar.wrap(best[1]).to(element).getValue());
     });
   }
 
   /// One block takes all points. Each element of the output belongs to one
   /// thread, which therefore applies the updates to it in order.
   void scatter() {
-    Expr count = parameters.inner.count;
+    Expr count = parameters.kept.count;
     Expr zero = count.like(0);
     emit.repeat(zero, count, kBlockThreads, {}, [&](Expr first, ValueRange) {
-      ThreadMemory memory(emit, parameters, block.types,
-                          min(first + turn, count - 1), zero);
-      Values terms = block.compute(memory);
+      Values terms = compute(memory.locate(min(first + turn, count - 1)));
       Value positions = block.share(terms[0]);
       Value values = block.share(toStorage(emit.builder, emit.loc, terms[1]));
       emit.repeat(
@@ -127,7 +117,7 @@ public:
             });
             return Values();
           });
-      gpu::BarrierOp::create(emit.builder, emit.loc);
+      block.waitForAll();
       return Values();
     });
   }
@@ -137,26 +127,29 @@ private:
   Values forEachRound(ValueRange initial,
                       function_ref<Values(Expr, ValueRange)> body) {
     Expr rounds =
-        ((parameters.outer.count - 1) >> parameters.reduction.innerThreadBits) +
-        1;
+        ((parameters.reduced.count - 1) >> parameters.sharing.threadBits) + 1;
     return emit.repeat(rounds.like(0), rounds, 1, initial,
                        [&](Expr round, ValueRange carried) {
                          return body(round * sharers + turn, carried);
                        });
   }
 
-  Expr isInLine() const { return line < parameters.inner.count; }
+  Expr isInLine() const { return line < parameters.kept.count; }
 
-  ThreadMemory locate(Expr position) {
-    Expr inner = min(line, parameters.inner.count - 1);
-    return {emit, parameters, block.types, inner,
-            min(position, parameters.outer.count - 1)};
+  Place locate(Expr position) {
+    return memory.advance(memory.locate(min(line, parameters.kept.count - 1)),
+                          min(position, parameters.reduced.count - 1));
+  }
+
+  Values compute(const Place &place) {
+    return block.compute(block.kernel, 1,
+                         memory.loadAll(block.inputCount, place).front());
   }
 
   /// What the thread of this line whose turn is `other` has shared.
   Value read(Value shared, Expr other) {
-    Value lane =
-        block.readShared(shared, block.thread + (other - turn) * spacing, 1);
+    Value lane = block.readShared(
+        shared, block.thread + (other - turn) * sharing.spacing, 1);
     return emit.getLane(emit.vector.wrap(lane), 0).getValue();
   }
 
@@ -165,26 +158,28 @@ private:
         emit.scalar.wrap(x, element), emit.scalar.wrap(y, element));
   }
 
-  void store(ThreadMemory &memory, Value value) {
-    memory.scatter(output, emit.splat(emit.scalar.wrap(value)).getValue(),
-                   turn.like(1));
+  void store(const Place &place, Value value) {
+    memory.store(output, place[output],
+                 emit.splat(emit.scalar.wrap(value)).getValue());
   }
 
   BlockEmitter &block;
   ThreadEmitter &emit;
+  ThreadMemory &memory;
   const GpuParameters &parameters;
   cwl::ReductionAttr reduction;
   size_t output;
   Type element;
-  /// This thread's line, how many threads share it, and which of them this is.
-  Expr line, sharers, turn;
-  /// The difference between the numbers of two threads with consecutive turns.
-  Expr spacing;
+  ThreadGroups sharing;
+  Expr turn, sharers;
+  /// This thread's line.
+  Expr line;
 };
 } // namespace
 
-void cwise::emitSweep(BlockEmitter &emitter, cwl::SweepAttr sweep) {
-  SweepEmitter kind(emitter, sweep);
+void cwise::emitSweep(BlockEmitter &block) {
+  cwl::SweepAttr sweep = block.traits.sweep;
+  SweepEmitter kind(block);
   if (sweep.getKind() == cwl::SweepKind::Scatter)
     kind.scatter();
   else if (sweep.getKind() == cwl::SweepKind::Argmax)

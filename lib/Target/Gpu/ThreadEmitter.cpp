@@ -41,18 +41,13 @@ std::pair<Expr, Expr> ThreadEmitter::divide(Expr n,
 }
 
 ThreadEmitter::Values
-ThreadEmitter::repeat(Expr begin, Expr end, int step, ValueRange initial,
+ThreadEmitter::repeat(Expr begin, Expr end, Term step, ValueRange initial,
                       function_ref<Values(Expr, ValueRange)> body) {
   return flow.forLoop(begin.getValue(), end.getValue(),
-                      begin.like(step).getValue(), initial,
+                      step.beside(begin).getValue(), initial,
                       [&](Value index, ValueRange carried) {
                         return body(scalar.wrap(index), carried);
                       });
-}
-
-Value ThreadEmitter::shiftIn(Value value, Value incoming, int64_t count) {
-  return builder.createOrFold<vector::ShuffleOp>(
-      loc, value, incoming, llvm::to_vector(llvm::seq(count, count + lanes)));
 }
 
 SmallVector<Expr>

@@ -26,9 +26,6 @@ public:
   Expr gatherLanes(function_ref<Expr(int64_t)> getLane);
   /// Returns the vector `first`, `first` + 1, and so on.
   Expr countFrom(Expr first);
-  /// Returns the lanes of `value` from `count` on, and then the first of
-  /// `incoming`.
-  Value shiftIn(Value value, Value incoming, int64_t count);
 
   /// Returns the quotient and the remainder, computed by a multiplication.
   std::pair<Expr, Expr> divide(Expr n, const GpuParameters::Divisor &by);
@@ -37,7 +34,7 @@ public:
                                    const GpuParameters::FlatIndex &index);
 
   /// `ControlFlowBuilder::forLoop`, on expressions.
-  Values repeat(Expr begin, Expr end, int step, ValueRange initial,
+  Values repeat(Expr begin, Expr end, Term step, ValueRange initial,
                 function_ref<Values(Expr, ValueRange)> body);
 
   OpBuilder &builder;

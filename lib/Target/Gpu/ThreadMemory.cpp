@@ -5,46 +5,41 @@
 
 using namespace mlir;
 using namespace mlir::cwise;
-using cwrt::LaneAccess;
+using cwrt::Access;
+using Values = ThreadMemory::Values;
 
-/// The coordinates of at most this many lanes are in flight at once. That keeps
-/// the code for small types and for high ranks small.
-static int64_t countLanesAtOnce(size_t rank) { return rank <= 8 ? 4 : 1; }
-
-static Expr dot(Expr sum, ArrayRef<Expr> coordinates, ArrayRef<Expr> strides) {
+static Expr addProducts(Expr sum, ArrayRef<Expr> coordinates,
+                        ArrayRef<Expr> strides) {
   for (auto [coordinate, stride] : llvm::zip_equal(coordinates, strides))
-    sum = sum + coordinate.asUnsigned().to(sum.getType()) * stride;
+    sum = sum + coordinate * stride;
   return sum;
 }
 
-ThreadMemory::ThreadMemory(ThreadEmitter &emit, const GpuParameters &parameters,
-                           ArrayRef<Type> types, Expr inner, Expr outer)
-    : emit(emit), parameters(parameters), types(types), inner(inner),
-      isWhole(inner + double(emit.lanes) <= parameters.inner.count),
-      firstCoordinates(emit.getCoordinates(inner, parameters.inner)) {
-  SmallVector<Expr> coordinates;
-  if (outer)
-    coordinates = emit.getCoordinates(outer, parameters.outer);
-  Expr zero = emit.scalar.constant(emit.builder.getI64IntegerAttr(0));
+static bool fillsRegister(Type stored) {
+  return stored.getIntOrFloatBitWidth() >= 32;
+}
+
+Place ThreadMemory::locate(ArrayRef<Expr> coordinates) {
+  Expr zero = coordinates.front().like(0);
+  Place place;
   for (const GpuParameters::Operand &operand : parameters.operands)
-    outerOffsets.push_back(dot(zero, coordinates, operand.outerStrides));
+    place.push_back(addProducts(zero, coordinates, operand.keptStrides));
+  return place;
 }
 
-Expr ThreadMemory::countValidLanes() const {
-  return min(parameters.inner.count - inner, double(emit.lanes));
+Place ThreadMemory::locate(Expr kept) {
+  return locate(emit.getCoordinates(kept, parameters.kept));
 }
 
-Expr ThreadMemory::getValidLanes() {
-  Expr indices = emit.countFrom(inner);
-  return indices < emit.splat(parameters.inner.count);
+Place ThreadMemory::advance(Place place, Expr reduced) {
+  SmallVector<Expr> coordinates =
+      emit.getCoordinates(reduced, parameters.reduced);
+  for (auto [offset, operand] : llvm::zip_equal(place, parameters.operands))
+    offset = addProducts(offset, coordinates, operand.reducedStrides);
+  return place;
 }
 
-Expr ThreadMemory::getOffset(size_t operand, ArrayRef<Expr> coordinates) {
-  return dot(outerOffsets[operand], coordinates,
-             parameters.operands[operand].innerStrides);
-}
-
-Expr ThreadMemory::hasAccess(size_t operand, LaneAccess access) const {
+Expr ThreadMemory::hasAccess(size_t operand, Access access) const {
   return parameters.operands[operand].access == double(access);
 }
 
@@ -55,9 +50,18 @@ Value ThreadMemory::getAddress(size_t operand, Expr offset) {
                              offset.getValue());
 }
 
-Value ThreadMemory::loadWide(size_t operand, Expr offset) {
+Expr ThreadMemory::loadElement(size_t operand, Expr offset) {
+  Expr pointer = parameters.operands[operand].pointer;
   if (parameters.operands[operand].isIota)
-    return emit.countFrom(loadOne(operand, offset)).getValue();
+    return pointer + offset.to(pointer.getType());
+  return emit.scalar.wrap(LLVM::LoadOp::create(emit.builder, emit.loc,
+                                               getStorageType(types[operand]),
+                                               getAddress(operand, offset)));
+}
+
+Value ThreadMemory::loadVector(size_t operand, Expr offset) {
+  if (parameters.operands[operand].isIota)
+    return emit.countFrom(loadElement(operand, offset)).getValue();
   return LLVM::LoadOp::create(
       emit.builder, emit.loc,
       VectorType::get(emit.lanes, getStorageType(types[operand])),
@@ -65,100 +69,97 @@ Value ThreadMemory::loadWide(size_t operand, Expr offset) {
       emit.lanes * getStorageBytes(types[operand]));
 }
 
-Expr ThreadMemory::loadOne(size_t operand, Expr offset) {
-  if (parameters.operands[operand].isIota)
-    return parameters.operands[operand].pointer + offset;
-  return emit.scalar.wrap(LLVM::LoadOp::create(emit.builder, emit.loc,
-                                               getStorageType(types[operand]),
-                                               getAddress(operand, offset)));
+Value ThreadMemory::load(size_t operand, Expr offset) {
+  return fromStorage(emit.builder, emit.loc, loadVector(operand, offset),
+                     types[operand]);
 }
 
-/// Replaces each of `others` that `isNeeded` by lanes that are loaded singly.
-SmallVector<Value> ThreadMemory::loadByLanes(ArrayRef<Expr> isNeeded,
-                                             ValueRange others) {
-  using Values = ThreadEmitter::Values;
-  int64_t atOnce =
-      std::min(emit.lanes, countLanesAtOnce(firstCoordinates.size()));
-  ThreadEmitter batch(emit.builder, emit.loc, atOnce);
-  auto loadBatch = [&](Expr first, ValueRange partial) {
-    auto coordinates =
-        llvm::map_to_vector(llvm::seq(atOnce), [&](int64_t lane) {
-          return emit.getCoordinates(
-              min(first + double(lane), parameters.inner.count - 1),
-              parameters.inner);
-        });
-    return llvm::map_to_vector(llvm::seq(partial.size()), [&](size_t operand) {
-      auto extend = [&]() -> Values {
-        Expr loaded = batch.gatherLanes([&](int64_t lane) {
-          return loadOne(operand, getOffset(operand, coordinates[lane]));
-        });
-        return {emit.shiftIn(partial[operand], loaded.getValue(), atOnce)};
-      };
-      return emit.flow.chooseAll(isNeeded[operand], extend,
-                                 [&] { return Values{partial[operand]}; })[0];
-    });
-  };
-  if (atOnce == emit.lanes)
-    return loadBatch(inner, others);
-  return emit.repeat(inner, inner + double(emit.lanes), int(atOnce), others,
-                     loadBatch);
+Value ThreadMemory::gather(size_t operand,
+                           function_ref<Expr(int64_t)> getOffset) {
+  Expr stored = emit.gatherLanes(
+      [&](int64_t lane) { return loadElement(operand, getOffset(lane)); });
+  return fromStorage(emit.builder, emit.loc, stored.getValue(), types[operand]);
 }
 
-SmallVector<Value> ThreadMemory::load(size_t count) {
-  using Values = ThreadEmitter::Values;
-  auto loadAtOnce = [&](size_t operand) {
-    Expr offset = getOffset(operand, firstCoordinates);
-    return emit.flow.chooseAll(
-        hasAccess(operand, LaneAccess::Splat),
-        [&] { return Values{emit.splat(loadOne(operand, offset)).getValue()}; },
-        [&] { return Values{loadWide(operand, offset)}; });
+/// An arm only loads, since spreading an element over the lanes would wait for
+/// it. So would packing one that is narrower than a register.
+ThreadMemory::Loads
+ThreadMemory::startLoads(size_t operand, ArrayRef<Place> places, Expr isSplat) {
+  Type element = getStorageType(types[operand]);
+  auto loadElements = [&] {
+    Value unused = LLVM::UndefOp::create(emit.builder, emit.loc,
+                                         VectorType::get(emit.lanes, element));
+    Loads loads;
+    for (const Place &place : places)
+      loads.append({loadElement(operand, place[operand]).getValue(), unused});
+    return loads;
   };
-  Values loaded;
-  SmallVector<Expr> needsLanes;
+  auto loadVectors = [&] {
+    Loads loads;
+    for (const Place &place : places) {
+      Value vector = loadVector(operand, place[operand]);
+      loads.append(
+          {fillsRegister(element)
+               ? emit.getLane(emit.vector.wrap(vector), 0).getValue()
+               : LLVM::UndefOp::create(emit.builder, emit.loc, element),
+           vector});
+    }
+    return loads;
+  };
+  if (parameters.operands[operand].isAlwaysSplat)
+    return loadElements();
+  return isSplat ? emit.flow.chooseAll(isSplat, loadElements, loadVectors)
+                 : loadVectors();
+}
+
+Value ThreadMemory::finishLoad(size_t operand, Expr element, Expr vector,
+                               Expr isSplat) {
+  if (parameters.operands[operand].isAlwaysSplat)
+    return emit.splat(element).getValue();
+  if (!isSplat)
+    return vector.getValue();
+  Expr chosen = select(emit.splat(isSplat), emit.splat(element), vector);
+  if (!fillsRegister(element.getType()))
+    return chosen.getValue();
+  return emit
+      .gatherLanes([&](int64_t lane) {
+        return lane == 0 ? element : emit.getLane(chosen, lane);
+      })
+      .getValue();
+}
+
+SmallVector<Values> ThreadMemory::loadAll(size_t count,
+                                          ArrayRef<Place> places) {
+  SmallVector<Expr> isSplat(count);
+  SmallVector<Loads> started;
   for (size_t operand : llvm::seq(count)) {
-    needsLanes.push_back(~isWhole | hasAccess(operand, LaneAccess::Lanes));
-    auto blank = [&] {
-      return Values{emit.vector
-                        .constant(emit.builder.getZeroAttr(
-                            getStorageType(types[operand])))
-                        .getValue()};
-    };
-    loaded.push_back(emit.flow.chooseAll(
-        needsLanes.back(), blank, [&] { return loadAtOnce(operand); })[0]);
+    if (emit.lanes > 1 && cwrt::allowsSplats(int64_t(count)))
+      isSplat[operand] = hasAccess(operand, Access::Splat);
+    started.push_back(startLoads(operand, places, isSplat[operand]));
   }
-  // The lanes' own coordinates cost most, so they are made only if some operand
-  // needs them.
-  loaded = emit.flow.chooseAll(
-      isWhole & (parameters.anyLanes == 0), [&] { return loaded; },
-      [&] { return loadByLanes(needsLanes, loaded); });
-  for (auto [value, type] : llvm::zip(loaded, types))
-    value = fromStorage(emit.builder, emit.loc, value, type);
+  SmallVector<Values> loaded(places.size());
+  for (auto [at, inputs] : llvm::enumerate(loaded))
+    for (auto [operand, loads] : llvm::enumerate(started))
+      inputs.push_back(fromStorage(
+          emit.builder, emit.loc,
+          finishLoad(operand, emit.scalar.wrap(loads[2 * at]),
+                     emit.vector.wrap(loads[2 * at + 1]), isSplat[operand]),
+          types[operand]));
   return loaded;
 }
 
-void ThreadMemory::scatter(size_t operand, Value stored, Expr count,
-                           Expr extra) {
-  emit.repeat(
-      inner, inner + count, 1, stored, [&](Expr index, ValueRange left) {
-        Expr offset =
-            getOffset(operand, emit.getCoordinates(index, parameters.inner));
-        if (extra)
-          offset = offset + extra.to(offset.getType());
-        Value element = emit.getLane(emit.vector.wrap(left[0]), 0).getValue();
-        LLVM::StoreOp::create(emit.builder, emit.loc, element,
-                              getAddress(operand, offset));
-        return ThreadEmitter::Values{emit.shiftIn(left[0], left[0], 1)};
-      });
+void ThreadMemory::store(size_t operand, Expr offset, Value lanes) {
+  LLVM::StoreOp::create(emit.builder, emit.loc,
+                        toStorage(emit.builder, emit.loc, lanes),
+                        getAddress(operand, offset),
+                        emit.lanes * getStorageBytes(types[operand]));
 }
 
-void ThreadMemory::store(size_t operand, Value stored) {
-  emit.flow.when(
-      isWhole & ~hasAccess(operand, LaneAccess::Lanes),
-      [&] {
-        LLVM::StoreOp::create(
-            emit.builder, emit.loc, stored,
-            getAddress(operand, getOffset(operand, firstCoordinates)),
-            emit.lanes * getStorageBytes(types[operand]));
-      },
-      [&] { scatter(operand, stored, countValidLanes()); });
+void ThreadMemory::scatter(size_t operand, Expr offset, Expr stride,
+                           Value lanes, int64_t count) {
+  Expr stored = emit.vector.wrap(toStorage(emit.builder, emit.loc, lanes));
+  for (int64_t lane : llvm::seq(count))
+    LLVM::StoreOp::create(emit.builder, emit.loc,
+                          emit.getLane(stored, lane).getValue(),
+                          getAddress(operand, offset + stride * double(lane)));
 }

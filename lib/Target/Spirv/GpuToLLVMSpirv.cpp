@@ -101,6 +101,7 @@ struct GpuToLLVMSpirv : cwise::impl::GpuToLLVMSpirvPassBase<GpuToLLVMSpirv> {
       replaceTypes(module);
       for (auto function : module.getOps<gpu::GPUFuncOp>()) {
         function->removeAttr(cwl::kKernelFunctionAttr);
+        function->removeAttr(cwl::kFewRegistersAttr);
         makeWorkgroupMemoryGlobal(function);
       }
       if (failed(convert(module)))

@@ -148,7 +148,7 @@ class Generator:
     def convert(self, x):
         return self.cast(x, self.random.choice([self.favourite, *ELEMENTS]))
 
-    def reduce(self, x):
+    def reduce(self, x, axes=None):
         name = self.random.choice(
             ["reduce_sum", "reduce_prod", "reduce_min", "reduce_max", "sum_to"]
         )
@@ -161,6 +161,9 @@ class Generator:
         if name == "reduce_prod" and x.element in FLOATS:
             # Signs multiply exactly, in any order.
             x = self.op("sign", x)
+        if axes:
+            name = "reduce_sum" if name == "sum_to" else name
+            return self.node(lambda p, x: p.reduce(name, x, axes, True), x, freedom=freedom)
         if name == "sum_to":
             shape = x.shape[self.random.randint(0, len(x.shape)) :]
             like = self.leaf(x.element, tuple(1 if self.chance(0.4) else n for n in shape))
@@ -168,6 +171,14 @@ class Generator:
         axes = [axis for axis in range(len(x.shape)) if self.chance(0.5)]
         keeps = axes != list(range(len(axes))) or self.chance(0.5)
         return self.node(lambda p, x: p.reduce(name, x, axes, keeps), x, freedom=freedom)
+
+    def normalize(self, x):
+        """Uses what it has reduced from each row, as a softmax does."""
+        rank = len(x.shape)
+        result = self.reduce(x, list(range(max(rank - self.random.choice([1, 1, 2]), 0), rank)))
+        self.pool.append(self.unary(result) if self.chance(0.3) else result)
+        names = ["bitwise_xor"] if x.element == "i1" else ["sub", "mul", "maximum"]
+        return self.op(f"broadcast_{self.random.choice(names)}", x, result)
 
     def retype(self, x):
         shape = written_shape(x.shape, self.random.choice(STYLES))
@@ -245,6 +256,7 @@ class Generator:
             steps += [self.loop, self.loop, self.loop, self.branch] * (not self.is_differentiated)
         if self.chance(0.5):
             steps += Moves(self).list_steps()
+        steps += [self.normalize] * 4 * self.chance(0.3)
         wanted = round(MAX_OPS ** self.random.random() ** 1.5)
         ops = []
         while len(ops) < wanted:

@@ -57,15 +57,9 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 
 // -----
 
-// Short rows go four abreast, each with a register of the vector and its own element of the column.
-// CHECK-LABEL: @short_rows.loop(
-// CHECK-COUNT-4: vector.broadcast {{.*}} : i8 to vector<8xi8>
-// CHECK-COUNT-4: llvm.load {{.*}} -> vector<8xf32>
-// CHECK: arith.mulf {{.*}} : vector<32xf32>
-// CHECK-COUNT-4: llvm.store {{.*}} : vector<8xf32>
-
 // In the general nest, an input is copied if it stretches along the row, and each has a shuffle
 // of its width. Single registers finish a row.
+// CHECK-LABEL: @short_rows.general(
 // CHECK: scf.while
 // CHECK: %[[COPIES:.+]] = vector.broadcast {{.*}} : f32 to vector<32xf32>
 // CHECK-NEXT: llvm.store %[[COPIES]]
@@ -76,6 +70,13 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 // CHECK-NOT: llvm.call_intrinsic
 // CHECK: arith.mulf {{.*}} : vector<8xf32>
 
+// Short rows go four abreast, each with a register of the vector and its own element of the column.
+// CHECK-LABEL: @short_rows.loop(
+// CHECK-COUNT-4: vector.broadcast {{.*}} : i8 to vector<8xi8>
+// CHECK-COUNT-4: llvm.load {{.*}} -> vector<8xf32>
+// CHECK: arith.mulf {{.*}} : vector<32xf32>
+// CHECK-COUNT-4: llvm.store {{.*}} : vector<8xf32>
+
 // In the usual nest, the column stays in a register.
 // CHECK-NOT: llvm.call_intrinsic
 // CHECK: %[[COLUMN:.+]] = vector.broadcast {{.*}} : i8 to vector<32xi8>
@@ -85,6 +86,7 @@ func.func @launch(%n: index, %x: memref<?xf64>, %factor: f64, %y: memref<f64>) {
 // CHECK: arith.sitofp %[[COLUMN]]
 // CHECK: arith.mulf {{.*}} : vector<32xf32>
 // CHECK: arith.mulf {{.*}} : vector<8xf32>
+// CHECK: call @short_rows.general(
 // CHECK: cwl.code @short_rows
 cwl.kernel @short_rows ins(%x: f32, %byte: i8) outs(store) {
   %0 = arith.sitofp %byte : i8 to f32

@@ -6,7 +6,7 @@
 // CHECK-LABEL: gpu.module @cwise.kernels
 // CHECK-SAME: #nvvm.target<chip = "sm_90"
 // CHECK: llvm.mlir.global {{.*}}addr_space = 3
-// CHECK: llvm.func @sum_of_roots_i32({{.*}} nvvm.kernel, nvvm.maxntid = array<i32: 256, 1, 1>
+// CHECK: llvm.func @sum_of_roots_wide({{.*}} nvvm.kernel, nvvm.maxntid = array<i32: 256, 1, 1>, nvvm.minctasm = 6
 // CHECK-DAG: nvvm.read.ptx.sreg.tid.x
 // CHECK-DAG: nvvm.read.ptx.sreg.ctaid.x
 // CHECK: llvm.load {{.*}} {alignment = 16 : i64} : !llvm.ptr -> vector<4xf32>

@@ -1,8 +1,9 @@
 // RUN: cwise-opt %s --cwise-emulate-gpu | FileCheck %s --implicit-check-not=gpu.
 
-// CHECK: cwl.code @sum {{.*}} entry = @sum_i32,
+// CHECK: cwl.code @sum {{.*}} #cwl.gpu_function<entry = @sum_i32,
 cwl.code @sum : (i32) -> i32
-    {entry = @kernels::@sum_i32, rank = 1, uniforms = 0, cost = 1, lanes = 4, reducers = [unit]}
+    {gpu_functions = [unit, unit, unit, #cwl.gpu_function<entry = @kernels::@sum_i32, unroll = 1>, unit],
+     rank = 1, uniforms = 0, cost = 1, lanes = 4, reducers = [unit]}
 
 // CHECK-LABEL: func.func private @sum_i32(
 // CHECK-SAME: %[[WORDS:.+]]: !llvm.ptr, %[[BLOCK:.+]]: index, %[[THREAD:.+]]: index)

@@ -1,21 +1,27 @@
 // RUN: cwise-opt %s --split-input-file --cwise-map-to-gpu \
-// RUN:   | FileCheck %s --implicit-check-not=cwl.kernel --implicit-check-not=gpu.func \
+// RUN:   | FileCheck %s --implicit-check-not=cwl.kernel \
 // RUN:       --implicit-check-not=arith.div --implicit-check-not=arith.rem --implicit-check-not=atomic
 
-// Each operand is a splat or one load of 16 bytes, and indexing divides by multiplying.
+// A thread starts the loads of two vectors before it computes either, and indexing divides by
+// multiplying. The rows are whole vectors, so no version gathers.
 // CHECK-LABEL: cwl.code @map
-// CHECK-SAME: entry = @cwise.kernels::@map_i32, lanes
+// CHECK-SAME: gpu_functions = [#cwl.gpu_function<entry = @cwise.kernels::@map_wide, unroll = 2>, unit,
+// CHECK-SAME: @map_tiled, unroll = 8, synchronizes = true>,
+// CHECK-SAME: @map_i32, unroll = 8>, unit]
 // CHECK: gpu.module @cwise.kernels
-// CHECK: gpu.func @map_i32({{.*}}) kernel attributes {{.*}} known_block_size = array<i32: 256, 1, 1>
+// CHECK: gpu.func @map_wide({{.*}}) kernel attributes {{.*}} known_block_size = array<i32: 256, 1, 1>
 // CHECK-DAG: gpu.thread_id x
 // CHECK-DAG: gpu.block_id x
 // CHECK: arith.mului_extended {{.*}} : i32
-// CHECK: vector.broadcast {{.*}} : f32 to vector<4xf32>
-// CHECK: llvm.load {{.*}} {alignment = 16 : i64} : !llvm.ptr -> vector<4xf32>
+// CHECK-COUNT-4: llvm.load {{.*}} {alignment = 16 : i64} : !llvm.ptr -> vector<4xf32>
 // CHECK: %[[DIFFERENCE:.+]] = arith.subf {{.*}} : vector<4xf32>
 // CHECK: llvm.store %[[DIFFERENCE]], %{{.+}} {alignment = 16 : i64}
 // CHECK-NOT: gpu.barrier
-// CHECK: gpu.return
+// CHECK: gpu.func @map_tiled
+// CHECK: gpu.barrier
+// CHECK: gpu.func @map_i32
+// CHECK-COUNT-16: llvm.load {{.*}} -> vector<1xf32>
+// CHECK: arith.subf
 cwl.kernel @map ins(%x: f32, %y: f32) outs(store) {
   %0 = arith.subf %x, %y : f32
   cwl.yield %0 : f32
@@ -30,44 +36,28 @@ func.func @launch(%x: memref<8x8xf32>, %y: memref<8xf32>, %z: memref<8x8xf32>) {
 
 // -----
 
-// The inputs are small, and only the result has over 2^31 elements.
-// CHECK-LABEL: cwl.code @large
-// CHECK-NOT: entry =
-// CHECK-SAME: entry64 = @cwise.kernels::@large_i64
-// CHECK: gpu.func @large_i64
-// CHECK: arith.mului_extended {{.*}} : i64
-cwl.kernel @large ins(%x: i64, %y: i64) outs(store) {
-  %0 = arith.addi %x, %y : i64
-  cwl.yield %0 : i64
+// Vectors would cross the ends of these rows, so one version gathers the gains.
+// CHECK-LABEL: cwl.code @pixels
+// CHECK-SAME: gathered = array<i64: 1>
+// CHECK: gpu.func @pixels_gathering
+// CHECK: llvm.load {{.*}} {alignment = 16 : i64} : !llvm.ptr -> vector<4xf32>
+// CHECK-COUNT-4: llvm.load {{.*}} -> f32
+cwl.kernel @pixels ins(%x: f32, %gain: f32) outs(store) {
+  %0 = arith.mulf %x, %gain : f32
+  cwl.yield %0 : f32
 }
-func.func @launch(%x: memref<65536xi64>, %y: memref<32769xi64>, %z: memref<65536x32769xi64>) {
-  %m = arith.constant 65536 : index
-  %n = arith.constant 32769 : index
-  cwl.launch @large[%m, %n]
-      ins(%x, %y : memref<65536xi64>, memref<32769xi64>) outs(%z : memref<65536x32769xi64>)
-      maps [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>]
-  return
-}
-
-// -----
-
-// CHECK-LABEL: cwl.code @dynamic
-// CHECK-SAME: entry = @cwise.kernels::@dynamic_i32, entry64 = @cwise.kernels::@dynamic_i64
-// CHECK: gpu.func @dynamic_i32
-// CHECK: gpu.func @dynamic_i64
-cwl.kernel @dynamic ins(%x: f64) outs(store) {
-  cwl.yield %x : f64
-}
-func.func @launch(%n: index, %x: memref<?xf64>, %y: memref<?xf64>) {
-  cwl.launch @dynamic[%n] ins(%x : memref<?xf64>) outs(%y : memref<?xf64>)
-      maps [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>]
+func.func @launch(%m: index, %x: memref<?x3xf32>, %y: memref<3xf32>, %z: memref<?x3xf32>) {
+  %n = arith.constant 3 : index
+  cwl.launch @pixels[%m, %n]
+      ins(%x, %y : memref<?x3xf32>, memref<3xf32>) outs(%z : memref<?x3xf32>)
+      maps [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>]
   return
 }
 
 // -----
 
 // Threads pool their four bytes each, so that a narrow result is stored 16 at a time too.
-// CHECK-LABEL: gpu.func @narrow_i32
+// CHECK-LABEL: gpu.func @narrow_wide
 // CHECK-SAME: workgroup(%[[SHARED:[^ ]+]] :
 // CHECK: vector.store %{{.+}}, %[[SHARED]]
 // CHECK-NEXT: gpu.barrier
@@ -90,13 +80,15 @@ func.func @launch(%x: memref<8xf32>, %y: memref<8xi1>) {
 // CHECK-LABEL: cwl.code @sum_finish
 // CHECK: cwl.code @sum {{.*}} finisher = @sum_finish
 // CHECK: gpu.func @sum_finish_i64
-// CHECK: gpu.func @sum_i32
+// CHECK: gpu.func @sum_wide
 // CHECK-SAME: workgroup(%[[SHARED:[^ ]+]] :
 // CHECK: scf.for
 // CHECK: gpu.shuffle xor
 // CHECK: vector.store %{{.+}}, %[[SHARED]]
 // CHECK-NEXT: gpu.barrier
 // CHECK: vector.load %[[SHARED]]
+// CHECK: gpu.func @sum_i32
+// CHECK: gpu.func @sum_i64
 cwl.kernel @sum ins(%x: f32) outs(sum) {
   cwl.yield %x : f32
 }

@@ -5,9 +5,9 @@
 // No f16 is left, and shared memory is no argument.
 // CHECK-LABEL: gpu.module @cwise.kernels [#cwl.spirv_target]
 // CHECK-NOT: f16
-// CHECK: llvm.mlir.global {{.*}}@largest_root_i32.shared{{.*}}addr_space = 3
+// CHECK: llvm.mlir.global {{.*}}@largest_root_wide.shared{{.*}}addr_space = 3
 // CHECK-NOT: f16
-// CHECK: llvm.func spir_kernelcc @largest_root_i32({{.*}} !llvm.ptr<1>
+// CHECK: llvm.func spir_kernelcc @largest_root_wide({{.*}} !llvm.ptr<1>
 // CHECK-NOT: {{ptr<3>|f16}}
 // CHECK-SAME: reqd_work_group_size = array<i32: 256, 1, 1>
 // CHECK: llvm.load {{.*}} : !llvm.ptr<1> -> vector<4xi16>

@@ -4,6 +4,7 @@ cwise_runtime_part(CwiseRuntimeCpuRun
   Iotas.cpp
   KernelCaller.cpp
   RowEnds.cpp
+  RowRunner.cpp
   SweepRunner.cpp
   TaskRunner.cpp
   TileRunner.cpp

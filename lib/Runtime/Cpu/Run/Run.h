@@ -15,6 +15,8 @@ void run(const Plan &plan, NoPoints, const StopFlag &stop);
 void run(const Plan &plan, DirectCall call, const StopFlag &stop);
 void run(const Plan &plan, const TiledLaunch &launch, const StopFlag &stop);
 void run(const Plan &plan, const SweptLaunch &launch, const StopFlag &stop);
+void run(const Plan &plan, const RowTiles &launch, const StopFlag &stop);
+void run(const Plan &plan, const StagedLaunch &launch, const StopFlag &stop);
 inline void run(const Plan &plan, const Schedule &schedule,
                 const StopFlag &stop) {
   std::visit([&](const auto &kind) { run(plan, kind, stop); }, schedule);

@@ -41,7 +41,8 @@ TileRunner::TileRunner(const Plan &plan, const TiledLaunch &launch,
     : cursors(getThreadScratch<Cursor>(plan.operands.size())), plan(plan),
       tiling(launch.tiling), destination(tiling.getDestination()),
       isInPlace(plan.isInPlace()), scratch(getScratch(plan, tiling)),
-      caller(plan, launch.isNonTemporal(task), launch.leadingInput, scratch),
+      caller(plan, isInShare(task, launch.nonTemporalShare),
+             launch.leadingInput, scratch),
       pointers(caller.pointers) {
   char *next = scratch.data();
   for (size_t index = 0; index < cursors.size(); ++index) {

@@ -1,8 +1,8 @@
 cwise_runtime_part(CwiseRuntimeCpuSchedule
-  Chain.cpp
   InnerLayout.cpp
   Period.cpp
   Print.cpp
+  Rows.cpp
   Sweeps.cpp
   Tasks.cpp
   Tiling.cpp

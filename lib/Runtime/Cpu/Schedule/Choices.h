@@ -18,6 +18,15 @@ TaskGrid chooseTasks(const Plan &plan, const Tiling &tiling);
 
 SweptLaunch chooseSweep(const Plan &plan);
 
+/// The schedule of a row kernel.
+Schedule chooseRows(const Plan &plan, const Machine &machine);
+
+double chooseNonTemporalShare(const Plan &plan, const Machine &machine);
+
+/// Returns a tile length near `most`, in whole vectors, such that the last tile
+/// of a row is at least one vector long too.
+int64_t findEvenLength(int64_t length, int64_t most, int64_t lanes);
+
 } // namespace cwrt
 
 #endif // CWISE_LIB_RUNTIME_CPU_SCHEDULE_CHOICES_H

@@ -43,9 +43,7 @@ struct Printer {
     });
     stream << "\n  tasks: " << launch.tasks.count << " of ";
     printExtents([&](int axis) { return launch.tasks.extents[axis]; });
-    if (launch.nonTemporalShare > 0)
-      stream << ", " << std::lround(100 * launch.nonTemporalShare)
-             << "% non-temporal";
+    printShare(launch.nonTemporalShare);
     if (launch.leadingInput)
       stream << ", prefetching input " << *launch.leadingInput;
     stream << "\n";
@@ -63,6 +61,29 @@ struct Printer {
     stream << "\n  tile: ";
     printBox(stream, Box(launch.tile.data(), plan.rank));
     stream << "\n";
+  }
+
+  void operator()(const RowTiles &launch) {
+    stream << "  row kernel: " << plan.header.stages << " stages on each tile";
+    if (launch.pieceLength < plan.extents[0])
+      stream << ", in pieces of " << launch.pieceLength;
+    stream << "\n  tile: " << launch.rowsPerTile << "x" << plan.extents[0]
+           << "\n  tasks: " << ceilDiv(launch.tiles, launch.tilesPerTask)
+           << " of " << launch.tilesPerTask << " tiles";
+    printShare(launch.nonTemporalShare);
+    stream << "\n";
+  }
+
+  void operator()(const StagedLaunch &launch) {
+    stream << "  row kernel: " << plan.header.stages << " stages as launches";
+    if (launch.bands > 1)
+      stream << ", in " << launch.bands << " bands of " << launch.slabs;
+    stream << "\n";
+  }
+
+  void printShare(double nonTemporal) {
+    if (nonTemporal > 0)
+      stream << ", " << std::lround(100 * nonTemporal) << "% non-temporal";
   }
 
   void operator()(Flat) { stream << "flat"; }

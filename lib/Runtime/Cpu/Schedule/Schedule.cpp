@@ -49,7 +49,7 @@ static std::optional<DirectCall> chooseDirectCall(const Plan &plan) {
 
 /// A non-temporal store need not read its cache line first. That pays for the
 /// output that cannot stay in the cache beside the inputs anyway.
-static double chooseNonTemporalShare(const Plan &plan, const Machine &machine) {
+double cwrt::chooseNonTemporalShare(const Plan &plan, const Machine &machine) {
   auto countBytes = [&](std::span<const Operand> operands) {
     double total = 0;
     for (const Operand &operand : operands)
@@ -104,6 +104,8 @@ static TiledLaunch chooseTiles(const Plan &plan, int vectorAxis,
 }
 
 Schedule cwrt::chooseSchedule(const Plan &plan, const Machine &machine) {
+  if (plan.header.stages > 0)
+    return chooseRows(plan, machine);
   if (plan.count == 0)
     return NoPoints{};
   if (plan.header.sweep != Sweep::None)

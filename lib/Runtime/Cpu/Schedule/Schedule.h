@@ -119,13 +119,12 @@ struct DirectCall {
   int64_t paddedTail;
 };
 
-struct TiledLaunch {
-  /// Whether a task is among the `nonTemporalShare`, which is spread evenly.
-  bool isNonTemporal(int64_t task) const {
-    return int64_t(double(task + 1) * nonTemporalShare) >
-           int64_t(double(task) * nonTemporalShare);
-  }
+/// Whether `task` is among a `share` of the tasks, which is spread evenly.
+inline bool isInShare(int64_t task, double share) {
+  return int64_t(double(task + 1) * share) > int64_t(double(task) * share);
+}
 
+struct TiledLaunch {
   /// The axis of the plan that vectors run along. The tiling and the tasks are
   /// those of the plan with this axis and axis 0 swapped.
   int vectorAxis;
@@ -151,7 +150,32 @@ struct SweptLaunch {
   int64_t searchedLength = 0;
 };
 
-using Schedule = std::variant<NoPoints, DirectCall, TiledLaunch, SweptLaunch>;
+/// A row kernel whose stages are called one after another on each tile, which
+/// is a few whole rows. What they hand on stays in the near caches.
+struct RowTiles {
+  int64_t rowsPerTile;
+  /// A call of a stage takes at most about this many points of a row.
+  int64_t pieceLength;
+  /// The number of tiles. They are numbered along axis 1 first.
+  int64_t tiles;
+  /// The tiles of a batch share one row of partial results for each reduced
+  /// output. A task is a whole number of batches.
+  int64_t tilesPerBatch, tilesPerTask;
+  double nonTemporalShare;
+};
+
+/// A row kernel whose stages run as launches of their own, on one band of the
+/// outermost axis at a time.
+struct StagedLaunch {
+  int64_t bands;
+  /// The slabs in a band. The last band also takes those that are left over.
+  int64_t slabs;
+
+  Plan getBand(const Plan &plan, int64_t band) const;
+};
+
+using Schedule = std::variant<NoPoints, DirectCall, TiledLaunch, SweptLaunch,
+                              RowTiles, StagedLaunch>;
 
 Schedule chooseSchedule(const Plan &plan, const Machine &machine);
 

@@ -138,9 +138,7 @@ static bool doRowsBeatFlatTiles(const Plan &plan, InnerLayout layout) {
 // The tiles of each traversal
 //===----------------------------------------------------------------------===//
 
-/// Returns a tile length near `most`, in whole vectors, such that the last tile
-/// of a row is at least one vector long too.
-static int64_t findEvenLength(int64_t length, int64_t most, int64_t lanes) {
+int64_t cwrt::findEvenLength(int64_t length, int64_t most, int64_t lanes) {
   if (length <= most)
     return length;
   int64_t tile = roundUp(ceilDiv(length, ceilDiv(length, most)), lanes);

@@ -181,20 +181,29 @@ inline constexpr int64_t kMinSkewedRowBytes = 12 * int64_t(kCacheLineBytes);
 inline constexpr int64_t kPrefetchedBytes = 8 << 10;
 
 //===----------------------------------------------------------------------===//
-// Chains
+// Row kernels
 //===----------------------------------------------------------------------===//
 
-/// The bytes that one launch touches in a band. The bands of all launches must
-/// fit a core's own cache together. [Ice Lake]
+/// The bytes that all stages touch in a tile, to fit the second-level cache.
+/// Tiles that fit the first level are no quicker, even with the next one
+/// prefetched, since they keep restarting the streams of memory. [Zen 3]
+inline constexpr int64_t kStagedTileBytes = 128 << 10;
+/// The most rows in a tile. Not tuned.
+inline constexpr int64_t kMaxStagedRows = 256;
+/// With fewer points in a tile, calling each stage takes too long. Not tuned.
+inline constexpr int64_t kMinStagedPoints = 256;
+/// A row whose stages touch more bytes would not stay in any cache of its own
+/// core, and is better shared out among the threads. Not tuned.
+inline constexpr double kMaxStagedRowBytes = 4 << 20;
+/// The fewest rows in a task that also reduces across rows, since one thread
+/// combines a row of partial results for each. Not tuned.
+inline constexpr int64_t kMinRowsPerPartial = 16;
+/// The bytes that all stages touch in a band, to fit a core's own cache. [Ice
+/// Lake]
 inline constexpr int64_t kBandBytes = 512 << 10;
 /// With fewer bands the caches hold everything anyway, and cores might go
 /// without work. [Ice Lake]
 inline constexpr int64_t kMinBands = 24;
-/// With fewer points in a slab, arithmetic sets the pace, and scheduling each
-/// band takes too long. [Ice Lake]
-inline constexpr int64_t kMinSlabPoints = 64;
-/// The most launches in a chain. [Ice Lake]
-inline constexpr size_t kMaxChainedLaunches = 16;
 
 //===----------------------------------------------------------------------===//
 // Sweeps

@@ -118,9 +118,10 @@ private:
     for (const GridLaunch::Argument &argument : grid.arguments)
       parameters.push_back(const_cast<int64_t *>(&argument.word));
     hasQueued = true;
-    driver.launch(gpu.getFunction(*grid.kernel.image, grid.entry, isCaptured),
-                  grid.blocks, 1, 1, kBlockThreads, 1, 1, 0, stream,
-                  parameters.data(), nullptr);
+    driver.launch(
+        gpu.getFunction(*grid.kernel.image, grid.function.entry, isCaptured),
+        grid.blocks, 1, 1, kBlockThreads, 1, 1, 0, stream, parameters.data(),
+        nullptr);
   }
 
   void synchronize() override {

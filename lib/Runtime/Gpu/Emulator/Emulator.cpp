@@ -92,8 +92,8 @@ void runAsFibers(EmulatedFunction function, const int64_t *parameters,
 
 class Emulator final : public GpuQueue {
   void launchGrid(const GridLaunch &grid) override {
-    auto function =
-        reinterpret_cast<EmulatedFunction>(const_cast<void *>(grid.entry));
+    auto function = reinterpret_cast<EmulatedFunction>(
+        const_cast<void *>(grid.function.entry));
     int64_t blocks = grid.blocks;
     std::vector<int64_t> words;
     words.reserve(grid.arguments.size());
@@ -102,7 +102,7 @@ class Emulator final : public GpuQueue {
     // These take some tens of milliseconds.
     constexpr int64_t kManyBlocks = 64;
     runInterruptiblyIf(blocks >= kManyBlocks, [&](const StopFlag &stop) {
-      if (grid.kernel.header->synchronizesThreads)
+      if (grid.function.header->synchronizesThreads)
         return runAsFibers(function, words.data(), blocks, stop);
       for (int64_t index = 0; index < blocks * kBlockThreads && !stop; ++index)
         function(words.data(), index / kBlockThreads, index % kBlockThreads);

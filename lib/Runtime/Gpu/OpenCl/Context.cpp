@@ -18,7 +18,7 @@ namespace {
 /// What `Image::loaded` points to.
 struct LoadedImage {
   Handle program;
-  /// Keyed by `GridLaunch::entry`, the address of the kernel's name.
+  /// Keyed by `GpuFunction::entry`, the address of the kernel's name.
   std::unordered_map<const void *, Handle> kernels;
 };
 } // namespace
@@ -123,10 +123,11 @@ Owned Context::launch(const GridLaunch &grid) const {
   loadOnce(image);
   std::scoped_lock lock(imageMutex);
   auto &[program, kernels] = *static_cast<LoadedImage *>(image.loaded);
-  if (!kernels.contains(grid.entry))
-    kernels.emplace(grid.entry, createKernel(program, static_cast<const char *>(
-                                                          grid.entry)));
-  Handle kernel = kernels[grid.entry];
+  if (!kernels.contains(grid.function.entry))
+    kernels.emplace(
+        grid.function.entry,
+        createKernel(program, static_cast<const char *>(grid.function.entry)));
+  Handle kernel = kernels[grid.function.entry];
 
   uint32_t index = 0;
   for (const GridLaunch::Argument &argument : grid.arguments)

@@ -1,0 +1,105 @@
+//===- Rows.cpp - The schedule of a row kernel ----------------------------===//
+
+#include "Choices.h"
+#include "Runtime/Plan/Stages.h"
+#include "Tuning.h"
+
+using namespace cwrt;
+using namespace cwrt::tuning;
+
+/// The bytes that one slab of the innermost `axes` adds to what the stages
+/// touch.
+static double countSlabBytes(const Plan &plan, int axes) {
+  double bytes = 0;
+  for (const Operand &operand : plan.operands)
+    if (axes == plan.rank || operand.strides[axes] != 0)
+      bytes += plan.countBytes(operand, axes);
+  for (const OperandHeader &temporary : plan.getTemporaries())
+    if (!temporary.isPerRow)
+      bytes += double(temporary.elementBytes) *
+               double(countElements(plan.getBox(axes)));
+  return std::max(bytes, 1.0);
+}
+
+/// Whether each stage can be called on the operands' own rows.
+static bool canWalkRows(const Plan &plan) {
+  int64_t length = plan.extents[0];
+  bool isInPlace = plan.isInPlace();
+  auto canTake = [&](const Kernel *stage) {
+    int64_t lanes = stage->header->tailLanes;
+    // The kernel ends a row with an overlapping vector, which runs points
+    // twice.
+    return runsPerRow(*stage) ||
+           (length >= lanes && (!isInPlace || length % lanes == 0));
+  };
+  return hasPlainRows(plan) && !plan.hasIota() &&
+         std::ranges::none_of(plan.operands, &Operand::hasStridedRows) &&
+         std::ranges::all_of(plan.getStages(), canTake);
+}
+
+static int64_t choosePieceLength(const Plan &plan) {
+  int64_t lanes = kMaxVectorBytes;
+  for (const Kernel *stage : plan.getStages())
+    if (stage->header->reductions > 0)
+      lanes = std::min(lanes, stage->header->lanes);
+  // No vector has more lanes than bytes.
+  return findEvenLength(plan.extents[0], kMaxTerms * lanes, kMaxVectorBytes);
+}
+
+static std::optional<RowTiles> chooseRowTiles(const Plan &plan,
+                                              const Machine &machine) {
+  if (!canWalkRows(plan))
+    return std::nullopt;
+  int64_t length = plan.extents[0];
+  int64_t rows = plan.rank > 1 ? plan.extents[1] : 1;
+  double rowBytes = countSlabBytes(plan, 1);
+  if (rowBytes > kMaxStagedRowBytes ||
+      (plan.rank > 2 && rows * length < kMinStagedPoints))
+    return std::nullopt;
+
+  bool reduces = plan.header.reductions > 0;
+  RowTiles launch{};
+  launch.rowsPerTile =
+      std::clamp(int64_t(kStagedTileBytes / rowBytes), int64_t(1),
+                 std::min(rows, reduces ? kMaxTerms : kMaxStagedRows));
+  launch.pieceLength = choosePieceLength(plan);
+  launch.tiles = plan.count / length / rows * ceilDiv(rows, launch.rowsPerTile);
+  auto tasks =
+      int64_t(std::clamp<double>(estimateWork(plan) / kTaskWork, 1, kMaxTasks));
+  launch.tilesPerBatch = launch.tilesPerTask = ceilDiv(launch.tiles, tasks);
+  if (reduces) {
+    launch.tilesPerBatch =
+        std::min(std::max(launch.tilesPerTask,
+                          ceilDiv(kMinRowsPerPartial, launch.rowsPerTile)),
+                 kMaxTerms / launch.rowsPerTile);
+    launch.tilesPerTask = roundUp(launch.tilesPerTask, launch.tilesPerBatch);
+  }
+  launch.nonTemporalShare = chooseNonTemporalShare(plan, machine);
+  return launch;
+}
+
+static StagedLaunch chooseBands(const Plan &plan) {
+  int outermost = plan.rank - 1;
+  int64_t extent = plan.extents[outermost];
+  if (plan.count == 0 || plan.isRowAxis(outermost) ||
+      plan.header.reductions > 0)
+    return {1, extent};
+  auto slabs = int64_t(kBandBytes / countSlabBytes(plan, outermost));
+  if (slabs == 0 || extent / slabs < kMinBands)
+    return {1, extent};
+  return {extent / slabs, slabs};
+}
+
+/// As a short band of their own, the slabs that are left over would get another
+/// schedule, and be summed in another order.
+Plan StagedLaunch::getBand(const Plan &plan, int64_t band) const {
+  int64_t first = band * slabs;
+  return plan.sliceOutermost(
+      first, band == bands - 1 ? plan.extents[plan.rank - 1] - first : slabs);
+}
+
+Schedule cwrt::chooseRows(const Plan &plan, const Machine &machine) {
+  if (std::optional<RowTiles> tiles = chooseRowTiles(plan, machine))
+    return *tiles;
+  return chooseBands(plan);
+}
