@@ -176,11 +176,11 @@ Value BlockEmitter::combineThreads(ThreadEmitter &lanes,
   if (options.usesOnlyPlainBarriers)
     return forEachBit(kBlockThreads, [&](Value own, Expr mask) -> Value {
       share(own, shared);
-      Value other = read(thread ^ mask);
+      Value combined = arith::SelectOp::create(
+          builder, loc, ((bits & mask) != 0).getValue(),
+          combiner.combine(lanes, own, read(thread ^ mask)), own);
       waitForAll();
-      return arith::SelectOp::create(builder, loc,
-                                     ((bits & mask) != 0).getValue(),
-                                     combiner.combine(lanes, own, other), own);
+      return combined;
     });
 
   Value inWarp = forEachBit(kWarpThreads, [&](Value own, Expr mask) {

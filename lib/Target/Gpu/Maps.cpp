@@ -221,8 +221,9 @@ private:
     // With one element of padding, a column lies in different banks.
     constexpr int64_t kPitch = kWarpThreads + 1;
     Type type = block.types[input];
+    // Inputs share no memory, since PoCL may repeat a load after a barrier.
     Value shared =
-        block.borrowShared(getStorageType(type), kPitch * kTileWarps * steps);
+        block.allocateShared(getStorageType(type), kPitch * kTileWarps * steps);
     auto locate = [](const Point &point) {
       return point[1] * kPitch + point[0];
     };
@@ -230,13 +231,11 @@ private:
       block.writeShared(shared, locate(getLoadedPoint(input, int64_t(step))),
                         toStorage(emit.builder, emit.loc, value));
     block.waitForAll();
-    Values own = llvm::map_to_vector(llvm::seq(steps), [&](int64_t step) {
+    return llvm::map_to_vector(llvm::seq(steps), [&](int64_t step) {
       return fromStorage(emit.builder, emit.loc,
                          block.readShared(shared, locate(getOwnPoint(step)), 1),
                          type);
     });
-    block.waitForAll();
-    return own;
   }
 
   BlockEmitter &block;

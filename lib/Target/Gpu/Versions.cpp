@@ -23,8 +23,9 @@ static constexpr int64_t kLongCost = 96;
 /// built.
 static constexpr int64_t kMaxUnrolledRank = 6;
 static constexpr size_t kMaxTiledInputs = 4;
-/// The most shared memory for tiles that are more than square.
-static constexpr int64_t kMaxTallTileBytes = 16 << 10;
+/// The most shared memory for tiles. With their padding they fit the 32 KiB
+/// that OpenCL promises.
+static constexpr int64_t kMaxTileBytes = 24 << 10;
 /// The most points of a row that a thread holds, and the most registers that
 /// the inputs and the reduced outputs may take for them.
 static constexpr int64_t kMaxHeldPoints = 32;
@@ -67,8 +68,8 @@ static int64_t countStreamedBytes(cwl::KernelOp kernel,
   return bytes;
 }
 
-/// A tile is at least square. Each type that may be transposed takes a tile of
-/// shared memory, and a few square ones fit any device.
+/// A tile is at least square, and each input that may be transposed takes one
+/// in shared memory. Returns 0 if they do not fit.
 static int64_t chooseTileUnroll(cwl::KernelOp kernel,
                                 const cwl::LaunchTraits &traits,
                                 int64_t wanted) {
@@ -77,9 +78,10 @@ static int64_t chooseTileUnroll(cwl::KernelOp kernel,
   for (auto [operand, input] :
        llvm::zip(traits.operands, kernel.getInputArguments()))
     bytes += mayBeTransposed(operand) ? getStorageBytes(input.getType()) : 0;
-  return bytes * wanted * cwrt::kBlockThreads <= kMaxTallTileBytes
-             ? std::max(wanted, kSquare)
-             : kSquare;
+  for (int64_t unroll : {std::max(wanted, kSquare), kSquare})
+    if (bytes * unroll * cwrt::kBlockThreads <= kMaxTileBytes)
+      return unroll;
+  return 0;
 }
 
 Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
