@@ -18,14 +18,14 @@ const char *cwrt::getName(GpuVersion version) {
 }
 
 bool cwrt::fitsIndex32(const Plan &plan) {
-  return plan.count <= kMaxIndex32 &&
-         std::ranges::all_of(plan.operands, [&](const Operand &operand) {
-           double reach = 0;
-           for (int axis = 0; axis < plan.rank; ++axis)
-             reach += std::abs(double(operand.strides[axis])) *
-                      double(plan.extents[axis] - 1);
-           return reach <= double(kMaxIndex32 * operand.bytes);
-         });
+  auto fits = [&](const Operand &operand) {
+    double reach = 0;
+    for (int axis = 0; axis < plan.rank; ++axis)
+      reach += std::abs(double(operand.strides[axis])) *
+               double(plan.extents[axis] - 1);
+    return reach <= double(kMaxIndex32 * operand.bytes);
+  };
+  return plan.count <= kMaxIndex32 && std::ranges::all_of(plan.operands, fits);
 }
 
 static bool startsAligned(const Operand &operand, int64_t alignment) {

@@ -12,7 +12,6 @@
 using namespace mlir;
 using namespace mlir::cwise;
 using cwrt::Access;
-using cwrt::kBlockThreads;
 using Values = BlockEmitter::Values;
 
 namespace {
