@@ -67,27 +67,28 @@ static Cotangents pullBackBroadcast(TensorEmitter &emit, BroadcastToOp op,
   return {Value(), undoAlignment(emit, sum, aligned, op.getInput())};
 }
 
+/// Whether zero times `factor` is sure to be zero.
+static bool isHarmless(Expr factor) {
+  APFloat constant(0.0);
+  return factor.isBool() ||
+         (matchPattern(factor.getValue(), m_ConstantFloat(&constant)) &&
+          constant.isFinite());
+}
+
 /// The cotangent times the derivative, and zero wherever the cotangent is.
 static Expr chain(Expr cotangent, const Partial &partial) {
   auto [factor, divisor, exponent] = partial;
-  // Only what would make a NaN is masked. Masking every zero would lose the
-  // derivative with respect to the cotangent, and so second derivatives.
-  auto mask = [&](Expr part, Expr isHarmless, double substitute) {
-    return select(isHarmless | (cotangent != 0), part, substitute);
-  };
-  Expr term;
-  if (factor.isBool())
-    term = select(factor, cotangent, 0);
-  else if (matchPattern(factor.getValue(), m_Constant()))
-    term = cotangent.to(factor.getType()) * factor;
-  else
-    term = cotangent.to(factor.getType()) *
-           mask(factor, call("is_finite", factor), 0);
+  Expr term = factor.isBool() ? select(factor, cotangent, 0)
+                              : cotangent.to(factor.getType()) * factor;
   if (divisor)
-    term = term.to(divisor.getType()) / mask(divisor, abs(divisor) > 0, 1);
+    term = term.to(divisor.getType()) / divisor;
   if (exponent)
-    term = call("scalb", {term, mask(exponent, ~isNan(exponent), 0)});
-  return term;
+    term = call("scalb", {term, exponent});
+  if (isHarmless(factor) && !divisor && !exponent)
+    return term;
+  // Only a NaN is masked. Masking every zero would lose the derivative with
+  // respect to the cotangent, and so second derivatives.
+  return select(isNan(term) & (cotangent == 0), 0, term);
 }
 
 static FailureOr<Cotangents>

@@ -153,6 +153,14 @@ def test_zero_cotangent_gives_zero(target, ops):
     )
 
 
+@pytest.mark.parametrize("factors", [[inf, inf], [nan, nan], [-inf, 1]], ids=str)
+def test_zero_cotangent_gives_zero_against_a_constant(target, factors):
+    p = Program()
+    result = p.op("mul", p.argument(array([1, 2], "f32")), p.constant(array(factors, "f32")))
+    (gradient,) = run_vjp(target, p, [result], [array([0, 0], "f32")])
+    assert gradient.tolist() == [0, 0]
+
+
 @pytest.mark.parametrize(
     "passes", [[], ["--canonicalize", "--cse"]], ids=["as_written", "rewritten"]
 )
