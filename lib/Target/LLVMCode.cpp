@@ -1,6 +1,8 @@
 //===- LLVMCode.cpp - Running LLVM's passes and code generator ------------===//
 
 #include "cwise/Target/LLVMCode.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
 
@@ -23,12 +25,31 @@ void cwise::runLLVMPasses(llvm::Module &module, llvm::TargetMachine &machine,
   manager.run(module, modules);
 }
 
+namespace {
+/// A code generator that keeps the order of the IR on x86. Its schedulers would
+/// finish one register of a vector before they start the next, and the
+/// processor does not look far enough ahead to overlap such chains.
+struct CodeGenPassManager : llvm::legacy::PassManager {
+  void add(llvm::Pass *pass) override {
+    // The configuration comes first, and decides which passes follow.
+    if (pass->getPassID() == &llvm::TargetPassConfig::ID) {
+      auto *config = static_cast<llvm::TargetPassConfig *>(pass);
+      if (config->getTM<llvm::TargetMachine>().getTargetTriple().isX86()) {
+        config->disablePass(&llvm::MachineSchedulerID);
+        config->disablePass(&llvm::PostRASchedulerID);
+      }
+    }
+    PassManager::add(pass);
+  }
+};
+} // namespace
+
 llvm::SmallString<0> cwise::emitCode(llvm::Module &module,
                                      llvm::TargetMachine &machine,
                                      llvm::CodeGenFileType type) {
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
-  llvm::legacy::PassManager emitter;
+  CodeGenPassManager emitter;
   machine.addPassesToEmitFile(emitter, stream, nullptr, type);
   emitter.run(module);
   return code;

@@ -16,6 +16,7 @@ cwise_library(CwiseTargetCpu
   Math/VectorUnit.cpp
   NestBuilder.cpp
   OperandEmitter.cpp
+  OrderVectorOps.cpp
   Reducers.cpp
   Shuffles.cpp
   SplitMasks.cpp

@@ -36,6 +36,7 @@ struct CpuBackend final : Backend {
     pm.addPass(createCSEPass());
     pm.addPass(createExpandCpuDivisionPass({.arch = arch.str()}));
     pm.addPass(createExpandCpuMathPass({.arch = arch.str()}));
+    pm.addPass(createOrderVectorOpsPass());
     pm.addPass(createSplitMasksPass({.arch = arch.str()}));
     pm.addPass(createSCFToControlFlowPass());
   }

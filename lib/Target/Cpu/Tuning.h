@@ -16,8 +16,8 @@ namespace mlir::cwise::tuning {
 /// Below this cost, memory and the loops set a kernel's pace, and its body is
 /// short enough to compile in several versions. [Ice Lake]
 inline constexpr int64_t kCheapCost = 32;
-/// From this cost on, a body hides its own latencies, and needs no wider vector
-/// than a cache line. [Ice Lake]
+/// From this cost on, a body hides its own latencies, and needs only one
+/// register of AVX-512 for each value. [Ice Lake]
 inline constexpr int64_t kLongCost = 256;
 /// The most registers in one vector. [Ice Lake]
 inline constexpr int64_t kMaxRegisters = 4;

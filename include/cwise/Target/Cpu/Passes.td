@@ -34,6 +34,15 @@ def ExpandCpuMathPass : ModulePass<"cwise-expand-cpu-math", [
   let options = [ArchOption];
 }
 
+def OrderVectorOpsPass : ModulePass<"cwise-order-vector-ops", []> {
+  let summary = "Move each vector op of a kernel to its first use";
+  let description = [{
+    That keeps few vectors alive at a time. On x86 the code generator keeps
+    this order, in which the registers of one vector take turns and so hide
+    each other's latency.
+  }];
+}
+
 def SplitMasksPass : ModulePass<"cwise-split-masks", ["vector::VectorDialect"]> {
   let summary = "Make and use masks one register at a time, unless they have their own";
   let options = [ArchOption];

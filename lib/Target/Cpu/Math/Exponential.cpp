@@ -5,7 +5,8 @@
 //   e^x = 2^floor(n) * 2^frac(n) * (1 + r + r^2 P(r)),
 //
 // where 2^frac(n) comes from a table. Where tables are slow and 1 ULP will do,
-// n is whole and P longer. None of these needs a slow path.
+// n is whole and P longer. Only `exp` then has a slower path, for results
+// that are not normal numbers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,10 +51,8 @@ static Expr assembleWithoutTable(VectorUnit &unit, const Rounded &n, Expr r) {
 
 /// e^x within 1.1 ULP, for |x| within the limit.
 static Expr expInRange(VectorUnit &unit, Expr x) {
-  Rounded n = countDoublings(x, unit.hasQuickTables());
-  Expr r = reduce(unit, x, n);
-  return unit.hasQuickTables() ? assemble(unit, n, r, /*heedsError=*/false)
-                               : assembleWithoutTable(unit, n, r);
+  Rounded n = countDoublings(x);
+  return assemble(unit, n, reduce(unit, x, n), /*heedsError=*/false);
 }
 
 /// e^|x| / 2 within 0.6 ULP. It is finite for longer than e^|x| is.
@@ -75,7 +74,29 @@ Expr vmath::expOfSum(VectorUnit &unit, Expr a, Expr b, Expr coarse, Expr fine) {
                    : assembleWithoutTable(unit, n, r);
 }
 
+/// Where the result is normal, adding n to the exponent's field scales it. That
+/// gives the bits that `scale` would, and needs no clamping of x.
+static Expr expWithoutTable(VectorUnit &unit, Expr x) {
+  Rounded n = countDoublings(x, /*usesTable=*/false);
+  Expr series = sumLongSeries(unit, reduce(unit, x, n));
+  Expr field = n.bits.asUnsigned() << unit.pick(23, 52);
+  Expr usual = (series.asUnsigned() + field).as(x.getType());
+  Expr isHard = ~(abs(n.value) <= unit.pick(125, 1021));
+  return unit.patchLanes(usual, isHard, [&] {
+    // Masked rows are full of -inf, so zeros get a short path of their own.
+    Expr isZero = n.value < unit.pick(-150, -1075);
+    return unit.patchLanes(x.like(0), isHard & ~isZero, [&] {
+      Expr isInfinite = n.value > unit.pick(128, 1024);
+      Expr power = select(isZero | isInfinite, 0, n.value);
+      return select(isInfinite, HUGE_VAL,
+                    unit.scale(series, power, /*fractionBits=*/0));
+    });
+  });
+}
+
 Expr vmath::exp(VectorUnit &unit, Expr x) {
+  if (!unit.hasQuickTables())
+    return expWithoutTable(unit, x);
   return zeroWhere(x < unit.pick(-104, -746), atMost(x, getExpLimit(unit)),
                    [&](Expr within) { return expInRange(unit, within); });
 }
