@@ -254,3 +254,5 @@ def test_stencils_that_exceed_the_caches(dtype, columns):
     u = uniform(60, 100_000 // columns, columns, dtype=dtype)
     check(diffuse, u, -u)
     check(lambda u: (u[1:, 1:, 2:] + u[:-1, 1:, :-2], u[1:, 1:, 2:] > 1, -u[1:, 1:, 2:]), u)
+    # A costly body has one loop for a row's vectors and its ends.
+    check(lambda u: np.sqrt(abs(u[1:, 1:, 2:])) / (u[:-1, 1:, :-2] / 3) / u[1:, 1:, 1:-1] / 7, u)

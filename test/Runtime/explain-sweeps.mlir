@@ -3,7 +3,7 @@
 
 // CHECK: sweep: across lines{{$}}
 // CHECK: sweep: along lines{{$}}
-// CHECK: sweep: along lines{{.*}}, searched in pieces of 512
+// CHECK: sweep: along lines{{.*}}, searched in pieces of 1536
 func.func @main(%x: tensor<?x?xf32>) -> (tensor<?x?xf32>, tensor<?x?xf32>, tensor<?xi64>) {
   %0 = cwise.scan_sum %x {axis = 0} : tensor<?x?xf32>
   %1 = cwise.scan_sum %x {axis = 1} : tensor<?x?xf32>

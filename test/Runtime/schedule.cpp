@@ -148,6 +148,16 @@ void showCacheSizes() {
   Tensor middle{{4096, 1}, 4096}, below{{4096, 1}, 8192}, above{{4096, 1}, 0};
   show("a large stencil",
        makePlan({4094, 4094}, {middle, below, above}, {{4094, 1}}), {32 << 20});
+  // CHECK-LABEL: a stencil across large planes:
+  // CHECK: tasks: 32 of 32x64x254, {{.*}} prefetching input 1
+  Words cube{65536, 256, 1};
+  Tensor result{{254L * 254, 254, 1}};
+  show("a stencil across large planes",
+       makePlan({254, 254, 254}, {{cube, 0}, {cube, 2 << 16}}, result));
+  // CHECK-LABEL: a stencil within large planes:
+  // CHECK: tasks: 254 of 1x254x254,
+  show("a stencil within large planes",
+       makePlan({254, 254, 254}, {{cube, 0}, {cube, 512}}, result));
 }
 
 void showReductions() {

@@ -17,6 +17,10 @@ inline constexpr unsigned kCacheLineBytes = 64;
 inline constexpr unsigned kMaxVectorBytes = 2 * kCacheLineBytes;
 /// The runtime never has a kernel reduce a row of more vectors than this.
 inline constexpr int64_t kMaxReducedVectors = 1024;
+/// How many streams of memory a stage of a row kernel prefetches.
+inline constexpr int kPrefetchedStreams = 2;
+/// The room for the unaligned ends of one row: see `CpuFunction`.
+inline constexpr int64_t kRowEndsBytes = int64_t(2) * kMaxVectorBytes;
 
 /// Where one operand's elements are. Row r of layer l starts at
 /// `data + r * rowStride + l * layerStride`.
@@ -41,10 +45,15 @@ struct StridedPointer {
 /// term once. With a shuffle table, `length` is a multiple of the lanes.
 ///
 /// Bit k of `nonTemporal` asks for non-temporal stores to output k, whose
-/// vectors must then be aligned. If any bit is set, a kernel that does not
-/// reduce leaves out both ends of each row: it starts where the first output is
-/// aligned, and takes only whole vectors, of which there must be one. With each
-/// it prefetches the same point of `ahead`.
+/// vectors must then be aligned. A kernel that does not reduce aligns them
+/// itself, by starting where the first output is aligned. It stores what lies
+/// before and after the whole vectors in `ends`, which has `kRowEndsBytes` for
+/// each row of each output: the row's head at their start, and its tail at
+/// their end. It then takes only one layer.
+///
+/// `ahead` holds `kPrefetchedStreams` pointers. With each vector, a stage of a
+/// row kernel prefetches the same point of them all. Any other kernel may
+/// prefetch that of the first, if its stores are non-temporal.
 ///
 /// A kernel that reduces takes several layers only if its header says
 /// `joinsLayers`. It combines them in registers. So each reduced output must
@@ -52,8 +61,9 @@ struct StridedPointer {
 /// layer to layer.
 using CpuFunction = void (*)(const StridedPointer *pointers,
                              const int64_t *uniforms,
-                             const StridedPointer *ahead, int64_t layers,
-                             int64_t rows, int64_t length, int64_t nonTemporal);
+                             const StridedPointer *ahead, char *ends,
+                             int64_t layers, int64_t rows, int64_t length,
+                             int64_t nonTemporal);
 
 /// Combines each of `length` terms of `lines` lines, in place, with the one
 /// before it. The first is combined with the one at `terms - stride`. The

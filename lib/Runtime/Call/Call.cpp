@@ -60,13 +60,13 @@ char *Call::allocateBytes(bool onDevice, size_t bytes) {
           options.recording ? options.recording->allocate(bytes) : nullptr)
     return kept;
   char *data = onDevice ? queue->allocate(bytes) : allocateHost(bytes);
-  allocations.emplace(data, Allocation{onDevice});
+  allocations.emplace(data, onDevice);
   return data;
 }
 
 void Call::release(void *allocated) {
   auto entry = allocations.find(allocated);
-  if (entry->second.onDevice)
+  if (entry->second)
     queue->free(allocated);
   else
     freeHost(allocated);

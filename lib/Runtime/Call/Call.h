@@ -52,9 +52,6 @@ public:
   void finish();
 
 private:
-  struct Allocation {
-    bool onDevice;
-  };
   /// A result that is computed in a dense buffer of our own.
   struct StagedResult {
     const CwiseTensor *tensor;
@@ -79,7 +76,8 @@ private:
   std::unique_ptr<Queue> queue;
   int boundResults = 0;
   InterruptPoller interrupts;
-  std::unordered_map<void *, Allocation> allocations;
+  /// For each live allocation, whether it is on the device.
+  std::unordered_map<void *, bool> allocations;
   std::vector<StagedResult> stagedResults;
 };
 

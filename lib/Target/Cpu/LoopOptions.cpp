@@ -21,12 +21,13 @@ static int64_t countRegisterLanes(cwl::KernelOp kernel,
 }
 
 /// A vector spans two cache lines of the widest operand, so that its registers
-/// hide each other's latency. It spans one line if the body is long enough to
-/// hide that itself.
+/// hide each other's latency. A long body does without the second register
+/// where one spans a whole line.
 static int64_t chooseLanes(cwl::KernelOp kernel, const CpuArch &processor) {
-  unsigned bytes = cwl::estimateCost(kernel.getBody()) >= tuning::kLongCost
-                       ? cwrt::kCacheLineBytes
-                       : cwrt::kMaxVectorBytes;
+  bool isOneRegister = processor.vectorBytes == cwrt::kCacheLineBytes &&
+                       cwl::estimateCost(kernel.getBody()) >= tuning::kLongCost;
+  unsigned bytes =
+      isOneRegister ? cwrt::kCacheLineBytes : cwrt::kMaxVectorBytes;
   return std::min<int64_t>(bytes / getWidestStored(kernel),
                            tuning::kMaxRegisters *
                                countRegisterLanes(kernel, processor));
@@ -46,6 +47,7 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
       hasVersions(rank > 1 && !traits.runsPerRow &&
                   cwl::estimateCost(kernel.getBody()) < tuning::kCheapCost),
       hasSmallTerms(reducesSmallTerms(kernel)),
+      prefetchesTiles(traits.rowLoops != 0 && !traits.runsPerRow),
       lanes(chooseLanes(kernel, processor)), tailLanes(lanes) {
   if (hasVersions)
     tailLanes = std::min(lanes, (hasSmallTerms ? 2 : 1) *

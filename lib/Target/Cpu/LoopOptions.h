@@ -33,6 +33,8 @@ struct LoopOptions {
   /// Whether the inputs are much narrower than the results, as in a sum of
   /// bytes. Their loads then fill little of a register.
   bool hasSmallTerms;
+  /// Whether the kernel is a stage that prefetches the next tile of rows.
+  bool prefetchesTiles;
   /// These are described in `cwrt::KernelHeader`.
   int64_t lanes, tailLanes, rowsPerIteration = 1;
   SmallVector<Input> inputs;

@@ -29,13 +29,14 @@ static FlatSymbolRefAttr createLoops(WordBuilder &builder, cwl::KernelOp kernel,
   using Version = NestBuilder::Version;
   auto create = [&](StringRef suffix,
                     function_ref<void(NestBuilder &, ValueRange)> emitBody) {
-    return builder.createFunction(
-        kernel.getSymName() + suffix, /*pointers=*/3, /*words=*/4,
-        [&](ValueRange in) {
-          NestBuilder nests(builder, kernel, options,
-                            {in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
-          emitBody(nests, in);
-        });
+    return builder.createFunction(kernel.getSymName() + suffix, /*pointers=*/4,
+                                  /*words=*/4, [&](ValueRange in) {
+                                    NestBuilder nests(builder, kernel, options,
+                                                      {in[0], in[1], in[2],
+                                                       in[3], in[4], in[5],
+                                                       in[6], in[7]});
+                                    emitBody(nests, in);
+                                  });
   };
   auto emitVersion = [&](NestBuilder &nests, Version version) {
     if (version != Version::General)

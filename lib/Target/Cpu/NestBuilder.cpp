@@ -2,6 +2,7 @@
 
 #include "NestBuilder.h"
 #include "Tuning.h"
+#include "cwise/Abi/CpuKernel.h"
 #include "cwise/Kernel/Kernels.h"
 #include "cwise/Vectorize/Widen.h"
 
@@ -28,9 +29,13 @@ NestBuilder::NestBuilder(WordBuilder &builder, cwl::KernelOp kernel,
       reductions.push_back(
           {output, Accumulator(builder, kernel, output, options.processor),
            OperandEmitter(builder, options, list, next++, value.getType())});
-  if (inputs.size() > 1 && reductions.empty())
-    ahead.emplace(builder, options, parameters.ahead, 0,
-                  kernel.getInputArguments().front().getType());
+  if (options.prefetchesTiles)
+    for (int stream : llvm::seq(cwrt::kPrefetchedStreams))
+      ahead.emplace_back(builder, options, parameters.ahead, stream,
+                         builder.getIntegerType(8 * getWidestStored(kernel)));
+  else if (inputs.size() > 1 && reductions.empty())
+    ahead.emplace_back(builder, options, parameters.ahead, 0,
+                       kernel.getInputArguments().front().getType());
   SmallVector<Type> types(ValueRange(kernel.getUniformArguments()).getTypes());
   hasChecks = !kernel.getChecks().empty();
   for (int64_t word : llvm::seq(cwl::countWords(types, hasChecks)))
@@ -58,6 +63,7 @@ Expr NestBuilder::hasRows() { return scalar.wrap(parameters.rows) != 0; }
 void NestBuilder::forEachOperand(function_ref<void(OperandEmitter &)> visit) {
   llvm::for_each(inputs, visit);
   llvm::for_each(outputs, visit);
+  llvm::for_each(ahead, visit);
   for (ReducedOutput &reduction : reductions)
     visit(reduction.initialValue);
 }
@@ -125,46 +131,44 @@ void NestBuilder::emitNest() {
   if (version == Version::AcrossRows)
     for (const ReducedOutput &reduction : reductions)
       outputs[reduction.output].assumeDense();
-  auto emitRows = [&](Value layer) {
-    builder.flow.repeat(parameters.rows, [&](Value row) {
+  auto emitRows = [&] {
+    builder.flow.repeat(parameters.rows, [&](Value index) {
+      row = index;
       for (InputEmitter &input : inputs)
-        input.startRow(layer, row);
+        input.startRow(row);
       for (OperandEmitter &output : outputs)
-        output.startRow(layer, row);
+        output.startRow(row);
       for (ReducedOutput &reduction : reductions)
-        reduction.initialValue.startRow(layer, row);
-      if (ahead)
-        ahead->startRow(layer, row);
+        reduction.initialValue.startRow(row);
+      for (OperandEmitter &stream : ahead)
+        stream.startRow(row);
       emitRow();
     });
   };
-  if (options.rank > 2 && reductions.empty())
-    builder.flow.repeat(parameters.layers, emitRows);
-  else
-    emitRows(nullptr);
+  if (options.rank <= 2 || !reductions.empty())
+    return emitRows();
+  builder.flow.repeat(parameters.layers, [&](Value layer) {
+    forEachOperand([&](OperandEmitter &operand) { operand.skipLayers(layer); });
+    emitRows();
+  });
 }
 
-/// The first element of the current row to run, and the end.
-std::pair<Expr, Expr> NestBuilder::getRowBounds() {
-  Expr length = scalar.wrap(parameters.length).asUnsigned();
-  if (!reductions.empty() || rowsPerIteration > 1)
-    return {length.like(0), length};
-  Expr isNonTemporal = scalar.wrap(parameters.nonTemporal) != 0;
-  Expr first =
-      select(isNonTemporal,
-             scalar.wrap(outputs.front().countUnaligned()).asUnsigned(), 0);
-  return {first,
-          length - select(isNonTemporal,
-                          (length - first) & double(options.lanes - 1), 0)};
+/// Whether this nest can start a row's vectors where its stores are aligned.
+bool NestBuilder::alignsStores() const {
+  return reductions.empty() && rowsPerIteration == 1;
 }
 
 /// A result that is reduced along the row stays in registers until its end,
 /// since a trip through memory for every vector would set the loop's pace.
 void NestBuilder::emitRow() {
-  auto [first, end] = getRowBounds();
+  Expr head = scalar.wrap(builder.constant(0)).asUnsigned();
+  if (alignsStores())
+    head =
+        select(scalar.wrap(parameters.nonTemporal) != 0,
+               scalar.wrap(outputs.front().countUnaligned()).asUnsigned(), 0);
   Values running = options.tailLanes < options.lanes && rowsPerIteration == 1
-                       ? emitVectorsAndTail(first, end)
-                       : emitOverlappingVectors(options.lanes, first, end,
+                       ? emitVectorsAndTail(head)
+                       : emitOverlappingVectors(options.lanes, head, head,
                                                 start(options.lanes));
   if (version == Version::AcrossRows)
     return;
@@ -187,15 +191,16 @@ Values NestBuilder::start(int64_t lanes) const {
   return identities;
 }
 
-Values NestBuilder::emitVectorsAndTail(Expr first, Expr end) {
+Values NestBuilder::emitVectorsAndTail(Expr head) {
   auto width = double(options.lanes);
-  Expr vectors = (end - first) / width;
+  Expr length = scalar.wrap(parameters.length).asUnsigned();
+  Expr vectors = (length - head) / width;
   if (usesOnlyTailVectors && version == Version::AlongRows)
     vectors = select(usesOnlyTailVectors, 0, vectors);
   auto emitWide = [&] {
     Values wide = emitLoop(vectors, start(options.lanes), [&](Expr index) {
       return VectorPlace{options.lanes, index.getValue(),
-                         (first + index * width).getValue()};
+                         (head + index * width).getValue()};
     });
     for (auto [reduction, value] : llvm::zip_equal(reductions, wide))
       value = reduction.accumulator.shorten(value, options.tailLanes);
@@ -203,26 +208,40 @@ Values NestBuilder::emitVectorsAndTail(Expr first, Expr end) {
   };
   Values running = builder.flow.chooseAll(
       vectors != 0, emitWide, [&] { return start(options.tailLanes); });
-  Expr done = first + vectors * width;
+  Expr done = head + vectors * width;
   auto emitTail = [&] {
-    return emitOverlappingVectors(options.tailLanes, done, end, running);
+    return emitOverlappingVectors(options.tailLanes, head, done, running);
   };
-  return builder.flow.chooseAll(done != end, emitTail, [&] { return running; });
+  return builder.flow.chooseAll(done - head != length, emitTail,
+                                [&] { return running; });
 }
 
-/// Emits the vectors from `first` to `end`, of which the last may overlap the
-/// one before.
-Values NestBuilder::emitOverlappingVectors(int64_t lanes, Expr first, Expr end,
+/// Emits the vectors from `first` to the row's end, of which the last may
+/// overlap the one before. The same loop goes on with those that cover the
+/// row's first `head` elements, since a copy of the body takes long to compile.
+Values NestBuilder::emitOverlappingVectors(int64_t lanes, Expr head, Expr first,
                                            ValueRange running) {
   int64_t share = lanes / rowsPerIteration;
   auto width = double(share);
-  return emitLoop(
-      (end - first + (width - 1)) / width, running, [&](Expr index) {
-        Expr next = first + index * width;
-        Expr element = min(next, end - width);
-        return VectorPlace{lanes, index.getValue(), element.getValue(),
-                           (next - element).getValue()};
-      });
+  auto countVectors = [&](Expr elements) {
+    return (elements + (width - 1)) / width;
+  };
+  Expr length = scalar.wrap(parameters.length).asUnsigned();
+  Expr count = countVectors(length - first);
+  return emitLoop(count + countVectors(head), running, [&](Expr index) {
+    Expr next = first + index * width;
+    Expr element = min(next, length - width);
+    VectorPlace place{lanes, index.getValue(), element.getValue(),
+                      (next - element).getValue()};
+    if (alignsStores()) {
+      // Before the head's turn, this wraps round to a huge number.
+      Expr inHead = next - (first + count * width);
+      place.firstElement = min(inHead, element).getValue();
+      place.isHead = (index >= count).getValue();
+      place.isEnd = (next != element).getValue();
+    }
+    return place;
+  });
 }
 
 Values NestBuilder::emitLoop(Expr count, ValueRange initial,
@@ -258,6 +277,9 @@ Values NestBuilder::emitVector(const VectorPlace &place, ValueRange running) {
 
 /// Stores the plain outputs, and returns `running` with the others added.
 Values NestBuilder::emitBody(const VectorPlace &place, ValueRange running) {
+  if (options.prefetchesTiles && place.lanes == options.lanes)
+    for (const OperandEmitter &stream : ahead)
+      stream.prefetch(place);
   Location loc = kernel.getLoc();
   Values loaded;
   for (auto [input, argument] :
@@ -275,17 +297,43 @@ Values NestBuilder::emitBody(const VectorPlace &place, ValueRange running) {
   return next;
 }
 
+Value NestBuilder::locateInEnds(size_t output, const VectorPlace &place) {
+  auto bytes = double(getStorageBytes(kernel.getYielded()[output].getType()));
+  Expr slot = scalar.wrap(parameters.rows) * double(output) + scalar.wrap(row);
+  Expr rowStart = select(scalar.wrap(place.isHead), 0,
+                         double(cwrt::kRowEndsBytes) -
+                             scalar.wrap(parameters.length) * bytes);
+  Expr offset = slot * double(cwrt::kRowEndsBytes) + rowStart +
+                scalar.wrap(place.firstElement) * bytes;
+  return advance(builder, parameters.ends, offset.getValue());
+}
+
 void NestBuilder::store(size_t output, const VectorPlace &place, Value vector) {
-  auto emit = [&](bool isNonTemporal) {
-    outputs[output].store(place, vector, isNonTemporal);
-    if (isNonTemporal && output == 0 && ahead)
-      ahead->prefetch(place);
-  };
+  const OperandEmitter &operand = outputs[output];
+  Value address = operand.locate(place);
   if (rowsPerIteration > 1)
-    return emit(/*isNonTemporal=*/false);
+    return operand.store(address, vector, /*isNonTemporal=*/false);
   Expr isNonTemporal =
       (scalar.wrap(parameters.nonTemporal) & double(1ULL << output)) != 0;
-  builder.flow.when(isNonTemporal, [&] { emit(true); }, [&] { emit(false); });
+  auto storeInCache = [&](Value to) {
+    operand.store(to, vector, /*isNonTemporal=*/false);
+  };
+  auto storeWhole = [&] {
+    operand.store(address, vector, /*isNonTemporal=*/true);
+  };
+  auto storeEnd = [&] { storeInCache(locateInEnds(output, place)); };
+  auto storePastCaches = [&] {
+    if (!place.isEnd)
+      storeWhole();
+    else if (place.lanes < options.lanes)
+      storeEnd();
+    else
+      builder.flow.when(place.isEnd, storeEnd, storeWhole);
+    if (output == 0 && !ahead.empty() && !options.prefetchesTiles)
+      ahead.front().prefetch(place);
+  };
+  builder.flow.when(isNonTemporal, storePastCaches,
+                    [&] { storeInCache(address); });
 }
 
 /// Returns the running value after a vector. If the output moves along the row,

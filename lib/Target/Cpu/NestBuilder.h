@@ -13,7 +13,7 @@ class NestBuilder {
 public:
   /// The arguments of a `cwrt::CpuFunction`.
   struct Parameters {
-    Value pointers, uniforms, ahead, layers, rows, length, nonTemporal;
+    Value pointers, uniforms, ahead, ends, layers, rows, length, nonTemporal;
   };
   /// What a version of the nest may assume, and so need not test in its loops.
   enum class Version : uint8_t {
@@ -54,17 +54,18 @@ private:
   void forEachOperand(function_ref<void(OperandEmitter &)> visit);
   Expr canPackRows(Version version);
   void emitNest();
-  std::pair<Expr, Expr> getRowBounds();
+  bool alignsStores() const;
   void emitRow();
   Values start(int64_t lanes) const;
-  Values emitVectorsAndTail(Expr first, Expr end);
-  Values emitOverlappingVectors(int64_t lanes, Expr first, Expr end,
+  Values emitVectorsAndTail(Expr head);
+  Values emitOverlappingVectors(int64_t lanes, Expr head, Expr first,
                                 ValueRange running);
   Values emitLoop(Expr count, ValueRange initial,
                   function_ref<VectorPlace(Expr)> getPlace);
   Values emitVector(const VectorPlace &place, ValueRange running);
   Values emitBody(const VectorPlace &place, ValueRange running);
   void store(size_t output, const VectorPlace &place, Value vector);
+  Value locateInEnds(size_t output, const VectorPlace &place);
   Value endVector(const ReducedOutput &reduction, const VectorPlace &place,
                   Value before, Value after);
 
@@ -76,8 +77,10 @@ private:
   std::vector<InputEmitter> inputs;
   std::vector<OperandEmitter> outputs;
   std::vector<ReducedOutput> reductions;
-  /// Only a kernel that could be a stencil prefetches.
-  std::optional<OperandEmitter> ahead;
+  /// What is prefetched. Only stages and possible stencils have any.
+  std::vector<OperandEmitter> ahead;
+  /// The index of the current row.
+  Value row;
   Values uniforms;
   bool hasChecks;
   Version version = Version::General;

@@ -35,11 +35,14 @@ void OperandEmitter::skipRows(Value count) {
   data = advance(builder, data, count, rowStride);
 }
 
-void OperandEmitter::startRow(Value layer, Value row) {
+void OperandEmitter::skipLayers(Value count) {
+  data = advance(builder, data, count, layerStride);
+}
+
+void OperandEmitter::startRow(Value row) {
   if (rows > 1)
     row = arith::MulIOp::create(builder, row, builder.constant(rows));
-  start = advance(builder, advance(builder, data, layer, layerStride), row,
-                  rowStride);
+  start = advance(builder, data, row, rowStride);
 }
 
 Value OperandEmitter::locate(const VectorPlace &place) const {
@@ -68,7 +71,11 @@ Value OperandEmitter::countUnaligned() const {
 void OperandEmitter::prefetch(const VectorPlace &place) const {
   // What is fetched this early would not stay in the first-level cache.
   constexpr uint32_t kToSecondLevel = 2;
-  Value address = locate(place);
+  // Packed rows are taken to follow each other, and are fetched in order.
+  VectorPlace inOrder = place;
+  inOrder.firstElement = builder.createOrFold<arith::MulIOp>(
+      place.firstElement, builder.constant(rows));
+  Value address = locate(inOrder);
   for (int32_t offset = 0; offset < place.lanes * getStorageBytes(stored);
        offset += cwrt::kCacheLineBytes)
     LLVM::Prefetch::create(builder, advance(builder, address, offset),
@@ -85,17 +92,17 @@ Value OperandEmitter::load(const VectorPlace &place) const {
   return concatenate(builder, llvm::map_to_vector(llvm::seq(rows), loadRow));
 }
 
-void OperandEmitter::store(const VectorPlace &place, Value vector,
+void OperandEmitter::store(Value address, Value vector,
                            bool isNonTemporal) const {
-  Value address = locate(place);
+  int64_t lanes = cast<VectorType>(vector.getType()).getNumElements();
   if (rows > 1) {
-    int64_t share = place.lanes / rows;
+    int64_t share = lanes / rows;
     for (int64_t row : llvm::seq(rows))
       LLVM::StoreOp::create(builder, slice(builder, vector, row * share, share),
                             moveDown(address, row), /*alignment=*/1);
     return;
   }
-  unsigned alignment = isNonTemporal ? getAlignment(place.lanes) : 1;
+  unsigned alignment = isNonTemporal ? getAlignment(lanes) : 1;
   LLVM::StoreOp::create(builder, vector, address, alignment,
                         /*isVolatile=*/false, isNonTemporal);
 }
@@ -143,8 +150,8 @@ Value InputEmitter::splat() const {
   return concatenate(builder, llvm::map_to_vector(llvm::seq(rows), splatRow));
 }
 
-void InputEmitter::startRow(Value layer, Value row) {
-  OperandEmitter::startRow(layer, row);
+void InputEmitter::startRow(Value row) {
+  OperandEmitter::startRow(row);
   if (hasCommonLayout) {
     broadcast = choices.lacksLastAxis ? splat() : nullptr;
     return;

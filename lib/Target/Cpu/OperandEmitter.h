@@ -18,6 +18,9 @@ struct VectorPlace {
   Value repeated = {};
   /// Null outside a loop over the layers of one vector.
   Value layer = {};
+  /// Whether it lies outside the row's whole, aligned vectors, and whether it
+  /// lies before them. Null if no vector of its loop needs to know.
+  Value isEnd = {}, isHead = {};
 };
 
 /// Builds the accesses through one `cwrt::StridedPointer` of a list.
@@ -34,21 +37,22 @@ public:
   void packRows(int64_t count) { rows = count; }
 
   void skipRows(Value count);
-  /// A null `layer` is 0. Packed rows count as one `row`.
-  void startRow(Value layer, Value row);
+  void skipLayers(Value count);
+  /// Packed rows count as one `row`.
+  void startRow(Value row);
   /// The elements of the current row that come before its first aligned vector.
   Value countUnaligned() const;
   Value load(const VectorPlace &place) const;
   void prefetch(const VectorPlace &place) const;
   /// A non-temporal vector must be aligned to its size, or to a cache line.
-  void store(const VectorPlace &place, Value vector, bool isNonTemporal) const;
+  void store(Value address, Value vector, bool isNonTemporal) const;
+  Value locate(const VectorPlace &place) const;
   /// Stores one element for each current row, to an output whose stride is 0.
   void storeElements(Value vector) const;
 
 protected:
   Value loadField(size_t offset, Type type) const;
   unsigned getAlignment(int64_t lanes) const;
-  Value locate(const VectorPlace &place) const;
   /// Returns the same place, `count` rows further on.
   Value moveDown(Value address, int64_t count) const;
 
@@ -71,7 +75,7 @@ public:
   Value hasUncommonLayout() const;
   void assumeCommonLayout();
 
-  void startRow(Value layer, Value row);
+  void startRow(Value row);
   Value load(const VectorPlace &place) const;
 
 private:

@@ -13,6 +13,8 @@ using namespace cwrt;
 
 /// Keys are searched in runs of this many.
 static constexpr int64_t kRun = 32;
+/// This many rows share one update of the positions, which are wide.
+static constexpr int kRows = 8;
 
 template <typename Key>
 [[gnu::always_inline]] inline int64_t findFirst(const Key *keys, int64_t length,
@@ -51,6 +53,26 @@ template <typename Key>
   best = greatest;
 }
 
+/// Takes `Rows` keys of each line, where the lines are next to each other.
+template <int Rows, typename Key>
+[[gnu::always_inline]] inline void
+takeRows(const Key *__restrict keys, int64_t lines, int64_t first,
+         Key *__restrict best, int64_t *__restrict positions) {
+  for (int64_t line = 0; line < lines; ++line) {
+    Key greatest = best[line], winner = -1;
+    for (Key row = 0; row < Rows; ++row) {
+      Key key = keys[row * lines + line];
+      winner = key > greatest ? row : winner;
+      greatest = std::max(greatest, key);
+    }
+    best[line] = greatest;
+    // Positions only grow. A choice would become a masked store, which is slow
+    // on AMD's processors.
+    positions[line] =
+        std::max(positions[line], winner < 0 ? 0 : first + winner);
+  }
+}
+
 template <typename Key>
 [[gnu::always_inline]] inline void takePlane(KeyPlane plane, bool isStart) {
   const Key *__restrict keys = static_cast<const Key *>(plane.keys);
@@ -65,13 +87,13 @@ template <typename Key>
       takeLine(keys, plane.length, plane.first, best[line], positions[line]);
     return;
   }
-  for (int64_t at = 0; at < plane.length; ++at, keys += plane.lines)
-    for (int64_t line = 0; line < plane.lines; ++line) {
-      Key key = keys[line], old = best[line];
-      int64_t position = positions[line];
-      positions[line] = key > old ? plane.first + at : position;
-      best[line] = key > old ? key : old;
-    }
+  int64_t at = 0;
+  for (; at + kRows <= plane.length; at += kRows)
+    takeRows<kRows>(keys + at * plane.lines, plane.lines, plane.first + at,
+                    best, positions);
+  for (; at < plane.length; ++at)
+    takeRows<1>(keys + at * plane.lines, plane.lines, plane.first + at, best,
+                positions);
 }
 
 [[gnu::always_inline]] static inline void takeAnyPlane(const KeyPlane &plane,

@@ -18,6 +18,17 @@ static bool shouldBeInterruptible(const Plan &plan) {
          !plan.isInPlace();
 }
 
+/// A sweep and a row kernel make their iotas dense later, for each of their
+/// parts. Any other plan is copied only if it has some.
+template <typename Use>
+static void withDenseIotas(const Plan &plan, const Use &use) {
+  if (plan.count > 0 && plan.hasIota() && plan.header.sweep == Sweep::None &&
+      plan.header.stages == 0)
+    use(makeIotasDense(plan));
+  else
+    use(plan);
+}
+
 namespace {
 
 class CpuQueue final : public Queue {
@@ -25,11 +36,8 @@ class CpuQueue final : public Queue {
     alignas(kRegisterBytes) static std::array<char, kRegisterBytes> zeros;
     if (plan.count > 0 && !plan.windows.empty())
       forEachBox(plan, zeros.data(), [&](const Plan &box) { launch(box); });
-    else if (plan.count > 0 && plan.hasIota() &&
-             plan.header.sweep == Sweep::None && plan.header.stages == 0)
-      schedule(makeIotasDense(plan));
     else
-      schedule(plan);
+      withDenseIotas(plan, schedule);
   }
 
   static void schedule(const Plan &plan) {
@@ -55,17 +63,13 @@ class CpuBackend final : public Backend {
 
 void cwrt::run(const Plan &plan, const StagedLaunch &launch,
                const StopFlag &stop) {
-  auto runStage = [&](const Plan &stage) {
-    if (!stop)
-      run(stage, chooseSchedule(stage, Machine::getThisMachine()), stop);
-  };
   auto runStages = [&](const Plan &whole) {
     CpuQueue memory;
     forEachStage(whole, memory, [&](const Plan &stage) {
-      if (stage.count > 0 && stage.hasIota())
-        runStage(makeIotasDense(stage));
-      else
-        runStage(stage);
+      if (!stop)
+        withDenseIotas(stage, [&](const Plan &dense) {
+          run(dense, chooseSchedule(dense, Machine::getThisMachine()), stop);
+        });
     });
   };
   if (launch.bands == 1)

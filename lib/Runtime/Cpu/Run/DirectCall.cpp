@@ -46,7 +46,8 @@ static void runPadded(const Plan &plan, Pointers &pointers, int64_t tail) {
     pads[index].fill(0);
     std::memcpy(pads[index].data(), locate(operand), tail * operand.bytes);
   }
-  callKernel(plan, pointers.data(), 1, 1, plan.header.tailLanes);
+  callKernel(*plan.kernel, plan.uniforms, pointers.data(), 1, 1,
+             plan.header.tailLanes);
   for (size_t index = inputs; index < plan.operands.size(); ++index) {
     const Operand &output = plan.operands[index];
     std::memcpy(locate(output), pads[index].data(), tail * output.bytes);
@@ -61,8 +62,8 @@ void cwrt::run(const Plan &plan, DirectCall call, const StopFlag &) {
                        plan.rank > 1 ? operand.strides[1] : 0};
   }
   if (int64_t length = plan.extents[0] - call.paddedTail)
-    callKernel(plan, pointers.data(), 1, plan.rank > 1 ? plan.extents[1] : 1,
-               length);
+    callKernel(*plan.kernel, plan.uniforms, pointers.data(), 1,
+               plan.rank > 1 ? plan.extents[1] : 1, length);
   if (call.paddedTail > 0)
     runPadded(plan, pointers, call.paddedTail);
 }

@@ -2,7 +2,6 @@
 
 #include "KernelCaller.h"
 #include "RowEnds.h"
-#include "Run.h"
 #include "Runtime/Cpu/Schedule/Tuning.h"
 #include "Runtime/Support/ThreadScratch.h"
 
@@ -100,53 +99,33 @@ int64_t KernelCaller::findNonTemporalOutputs(int64_t length,
 }
 
 void KernelCaller::call(int64_t layers, int64_t rows, int64_t length) {
-  if (!isNonTemporal)
-    return callKernel(plan, pointers.data(), layers, rows, length);
-  bool isSkewed = initialValues.empty() && !isAlignedLike(0, {});
-  int64_t nonTemporal = findNonTemporalOutputs(length, isSkewed);
-  // The kernel always prefetches. Without a leading input, it is given an
-  // address that is already cached.
-  StridedPointer ahead{reinterpret_cast<char *>(pointers.data()), 0, 0};
-  if (leadingInput) {
-    ahead = pointers[*leadingInput];
-    ahead.data += tuning::kPrefetchedBytes;
-  }
-  callKernel(plan, pointers.data(), layers, rows, length, nonTemporal, &ahead);
+  bool isSkewed =
+      isNonTemporal && initialValues.empty() && !isAlignedLike(0, {});
+  int64_t nonTemporal =
+      isNonTemporal ? findNonTemporalOutputs(length, isSkewed) : 0;
+  auto callLayers = [&](int64_t count, char *ends) {
+    if (leadingInput) {
+      ahead.streams.front() = pointers[*leadingInput];
+      ahead.streams.front().data += tuning::kPrefetchedBytes;
+    }
+    callKernel(*plan.kernel, plan.uniforms, pointers.data(), count, rows,
+               length, ahead, nonTemporal, ends);
+  };
   if (nonTemporal == 0 || !initialValues.empty() ||
       (!isSkewed && length % plan.header.lanes == 0))
-    return;
+    return callLayers(layers, nullptr);
+
+  std::span outputs = pointers.last(plan.header.outputs);
+  std::span ends = getThreadScratch<RowEnds>(rows * outputs.size());
   for (int64_t layer = 0; layer < layers; ++layer) {
-    runRowEnds(rows, length, nonTemporal, isSkewed);
+    callLayers(1, reinterpret_cast<char *>(ends.data()));
+    for (size_t output = 0; output < outputs.size(); ++output)
+      if (nonTemporal >> output & 1)
+        storeRowEnds(ends.subspan(output * rows, rows), outputs[output], length,
+                     plan.header.lanes);
     advance(&StridedPointer::layerStride, 1);
   }
   advance(&StridedPointer::layerStride, -layers);
-}
-
-/// Runs what the kernel has left out. It goes through scratch memory, since an
-/// overlapping vector would fetch lines that have just bypassed the caches.
-void KernelCaller::runRowEnds(int64_t rows, int64_t length, int64_t nonTemporal,
-                              bool isSkewed) {
-  int64_t lanes = plan.header.lanes;
-  std::span outputs = pointers.last(plan.header.outputs);
-  std::span ends = getThreadScratch<RowEnds>(rows * outputs.size());
-  std::vector<StridedPointer> own(outputs.begin(), outputs.end());
-  auto runVector = [&](int64_t first, bool isHead) {
-    advance(&StridedPointer::stride, first);
-    for (size_t output = 0; output < outputs.size(); ++output)
-      if (nonTemporal >> output & 1)
-        outputs[output] =
-            ends[output * rows].getPointer(isHead, lanes, own[output].stride);
-    callKernel(plan, pointers.data(), 1, rows, lanes);
-    advance(&StridedPointer::stride, -first);
-    std::ranges::copy(own, outputs.begin());
-  };
-  if (isSkewed)
-    runVector(0, /*isHead=*/true);
-  runVector(length - lanes, /*isHead=*/false);
-  for (size_t output = 0; output < outputs.size(); ++output)
-    if (nonTemporal >> output & 1)
-      storeRowEnds(ends.subspan(output * rows, rows), own[output], length,
-                   lanes);
 }
 
 void KernelCaller::run(int64_t planes, int64_t rows, int64_t length) {

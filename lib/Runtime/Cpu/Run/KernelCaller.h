@@ -3,8 +3,7 @@
 #ifndef CWISE_LIB_RUNTIME_CPU_RUN_KERNELCALLER_H
 #define CWISE_LIB_RUNTIME_CPU_RUN_KERNELCALLER_H
 
-#include "Runtime/Plan/Plan.h"
-#include "cwise/Abi/CpuKernel.h"
+#include "Run.h"
 
 #include <optional>
 
@@ -37,6 +36,7 @@ public:
 
   /// One for each operand.
   std::span<StridedPointer> pointers;
+  Prefetches ahead;
 
 private:
   /// Calls `visit(output, pointer, initialValue)` for each reduced output.
@@ -49,8 +49,6 @@ private:
   /// output does not start aligned.
   int64_t findNonTemporalOutputs(int64_t length, bool isSkewed) const;
   void call(int64_t layers, int64_t rows, int64_t length);
-  void runRowEnds(int64_t rows, int64_t length, int64_t nonTemporal,
-                  bool isSkewed);
 
   const Plan &plan;
   bool isNonTemporal;

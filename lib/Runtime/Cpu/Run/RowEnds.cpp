@@ -33,8 +33,9 @@ void cwrt::storeRowEnds(std::span<const RowEnds> ends,
   const char *vectors = reinterpret_cast<const char *>(ends.data());
   int64_t waiting = 0;
   for (size_t index = 0; index < ends.size(); ++index) {
-    auto head = int64_t(-reinterpret_cast<uintptr_t>(row) % alignment);
-    int64_t tail = (rowBytes - head) % vectorBytes;
+    // Both sizes are powers of two, and dividing would take too long.
+    auto head = int64_t(-reinterpret_cast<uintptr_t>(row) & (alignment - 1));
+    int64_t tail = (rowBytes - head) & (vectorBytes - 1);
     if (rowsMeet && index > 0)
       copyPastCaches(row - waiting, vectors - waiting, waiting + head);
     else

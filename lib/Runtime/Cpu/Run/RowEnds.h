@@ -10,17 +10,11 @@
 
 namespace cwrt {
 
-/// The first and the last vector of a row. In an array of these, the end of
-/// one row lies just before the start of the next, as in a dense output.
-struct RowEnds {
-  /// Where a kernel is to store one of the two, for this row and those after
-  /// it.
-  StridedPointer getPointer(bool isHead, int64_t lanes, int64_t elementBytes) {
-    return {bytes.data() + (isHead ? 0 : bytes.size() - lanes * elementBytes),
-            elementBytes, sizeof(RowEnds)};
-  }
-
-  std::array<char, size_t(2) * kMaxVectorBytes> bytes;
+/// Where a kernel stores the head and the tail of a row, since an overlapping
+/// vector would fetch lines that have just bypassed the caches. In an array of
+/// these, each tail lies just before the next head, as in a dense output.
+struct alignas(kCacheLineBytes) RowEnds {
+  std::array<char, kRowEndsBytes> bytes;
 };
 
 /// Copies the elements that lie outside each row's aligned, whole vectors.

@@ -151,25 +151,29 @@ private:
     slots[index] = {row, output.bytes, 0, nullptr};
   }
 
-  void call(const Kernel &stage, const StridedPointer *pointers, int64_t count,
-            int64_t points) const {
-    reinterpret_cast<CpuFunction>(const_cast<void *>(stage.entry))(
-        pointers, plan.uniforms, pointers, 1, count, points, 0);
-  }
-
   void runOverRows(const Kernel &stage) const {
     std::span pointers =
         getThreadScratch<StagePointer>(getOperands(stage).size());
     StagePointer *pointer = pointers.data();
     for (const OperandHeader &operand : getOperands(stage))
       *pointer++ = {{slots[operand.slot].data, operand.elementBytes, 0}};
-    call(stage, pointers.data(), 1, roundUp(rows, stage.header->tailLanes));
+    callKernel(stage, plan.uniforms, pointers.data(), 1, 1,
+               roundUp(rows, stage.header->tailLanes));
   }
 
   bool isRowResult(const Kernel &stage, int64_t output) const {
     return stage.reducers[output] &&
            getOperands(stage)[stage.header->inputs + output].slot >=
                std::ssize(plan.operands);
+  }
+
+  /// Whether `stage` reduces across rows, and can take those as its layers.
+  bool canJoinRows(const Kernel &stage) const {
+    auto isColumn = [&](const OperandHeader &operand) {
+      return slots[operand.slot].stride == 0;
+    };
+    return stage.header->joinsLayers &&
+           std::ranges::none_of(getOperands(stage), isColumn);
   }
 
   char *getPieceResults(int64_t output) const {
@@ -195,12 +199,8 @@ private:
     std::span pointers = getThreadScratch<StagePointer>(
         operands.size() + stage.header->reductions);
     int64_t first = piece * launch.pieceLength;
-    for (size_t index = 0; index < operands.size(); ++index) {
-      const Slot &slot = slots[operands[index].slot];
-      pointers[index] = {
-          {slot.data + row * slot.rowStride + first * slot.stride, slot.stride,
-           slot.rowStride}};
-    }
+    for (size_t index = 0; index < operands.size(); ++index)
+      pointers[index] = {getPointer(slots[operands[index].slot], row, first)};
     StagePointer *initialValue = pointers.data() + operands.size();
     for (int64_t output = 0; output < stage.header->outputs; ++output) {
       size_t index = stage.header->inputs + output;
@@ -211,10 +211,31 @@ private:
             getPieceResults(output) + piece * operands[index].elementBytes;
     }
     int64_t points = std::min(launch.pieceLength, length - first);
-    if (!storer || &stage != lastOverPoints)
-      return call(stage, pointers.data(), count, points);
-    std::ranges::copy(pointers, storer->pointers.begin());
-    storer->run(1, count, points);
+    if (storer && &stage == lastOverPoints) {
+      aimAtNextTile(storer->ahead, stage, row, first);
+      std::ranges::copy(pointers, storer->pointers.begin());
+      return storer->run(1, count, points);
+    }
+    Prefetches ahead;
+    aimAtNextTile(ahead, stage, row, first);
+    bool areLayers = canJoinRows(stage);
+    callKernel(stage, plan.uniforms, pointers.data(), areLayers ? count : 1,
+               areLayers ? 1 : count, points, ahead);
+  }
+
+  /// Rows may be called as layers, so both have the same stride.
+  static StridedPointer getPointer(const Slot &slot, int64_t row,
+                                   int64_t first) {
+    return {slot.data + row * slot.rowStride + first * slot.stride, slot.stride,
+            slot.rowStride, slot.rowStride};
+  }
+
+  void aimAtNextTile(Prefetches &ahead, const Kernel &stage, int64_t row,
+                     int64_t first) const {
+    auto stream = ahead.streams.begin();
+    for (auto [operand, prefetcher] : launch.prefetches)
+      if (prefetcher == &stage && !(storer && operand >= plan.header.inputs))
+        *stream++ = getPointer(slots[operand], rows + row, first);
   }
 
   void combinePieces(const Kernel &stage, int64_t output, int64_t row) const {

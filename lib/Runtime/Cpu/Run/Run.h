@@ -22,13 +22,23 @@ inline void run(const Plan &plan, const Schedule &schedule,
   std::visit([&](const auto &kind) { run(plan, kind, stop); }, schedule);
 }
 
+/// What a kernel prefetches. A prefetch cannot be switched off, so by default
+/// it is of memory that is already cached.
+struct Prefetches {
+  Prefetches() { streams.fill({reinterpret_cast<char *>(this), 0, 0}); }
+  Prefetches(const Prefetches &) = delete;
+
+  std::array<StridedPointer, kPrefetchedStreams> streams;
+};
+
 /// See `CpuFunction`.
-inline void callKernel(const Plan &plan, const StridedPointer *pointers,
-                       int64_t layers, int64_t rows, int64_t length,
-                       int64_t nonTemporal = 0,
-                       const StridedPointer *ahead = nullptr) {
-  reinterpret_cast<CpuFunction>(const_cast<void *>(plan.kernel->entry))(
-      pointers, plan.uniforms, ahead ? ahead : pointers, layers, rows, length,
+inline void callKernel(const Kernel &kernel, const int64_t *uniforms,
+                       const StridedPointer *pointers, int64_t layers,
+                       int64_t rows, int64_t length,
+                       const Prefetches &ahead = {}, int64_t nonTemporal = 0,
+                       char *ends = nullptr) {
+  reinterpret_cast<CpuFunction>(const_cast<void *>(kernel.entry))(
+      pointers, uniforms, ahead.streams.data(), ends, layers, rows, length,
       nonTemporal);
 }
 

@@ -183,6 +183,9 @@ private:
     std::vector<StridedPointer> pointers(plan.operands.size(),
                                          {keys.data, keys.bytes, 0});
     int64_t length = tile.extents[kSweptAxis];
+    std::vector<char *> starts;
+    for (const Operand &input : plan.inputs())
+      starts.push_back(locate(input, tile));
     for (int64_t line = 0; line < tile.extents[0]; ++line)
       for (int64_t done = 0, count = 0; done < length; done += count) {
         count = length - done < 2 * launch.searchedLength
@@ -191,11 +194,11 @@ private:
         for (int input = 0; input < plan.header.inputs; ++input) {
           const Operand &operand = plan.operands[input];
           int64_t stride = operand.strides[kSweptAxis];
-          pointers[input] = {locate(operand, tile) + line * operand.strides[0] +
+          pointers[input] = {starts[input] + line * operand.strides[0] +
                                  done * stride,
                              stride, 0};
         }
-        callKernel(plan, pointers.data(), 1, 1, count);
+        callKernel(*plan.kernel, plan.uniforms, pointers.data(), 1, 1, count);
         int64_t first = tile.starts[kSweptAxis] + done;
         findGreatest(
             {keys.data, keys.bytes, /*isAlongLines=*/true, 1, count, first,

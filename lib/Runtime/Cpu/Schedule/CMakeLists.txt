@@ -3,6 +3,7 @@ cwise_runtime_part(CwiseRuntimeCpuSchedule
   Period.cpp
   Print.cpp
   Rows.cpp
+  Stencils.cpp
   Sweeps.cpp
   Tasks.cpp
   Tiling.cpp

@@ -16,6 +16,11 @@ Tiling chooseTiling(const Plan &plan, int vectorAxis, bool isNonTemporal);
 
 TaskGrid chooseTasks(const Plan &plan, const Tiling &tiling);
 
+/// Of a stencil's inputs, the one that reaches new memory first.
+std::optional<size_t> findLeadingInput(const Plan &plan);
+/// The tasks of a stencil over large planes, if the plan is one.
+std::optional<TaskGrid> chooseStencilTasks(const Plan &plan,
+                                           const Tiling &tiling);
 SweptLaunch chooseSweep(const Plan &plan);
 
 /// The schedule of a row kernel.

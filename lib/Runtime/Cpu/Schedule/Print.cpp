@@ -71,6 +71,8 @@ struct Printer {
            << "\n  tasks: " << ceilDiv(launch.tiles, launch.tilesPerTask)
            << " of " << launch.tilesPerTask << " tiles";
     printShare(launch.nonTemporalShare);
+    if (!launch.prefetches.empty())
+      stream << ", prefetching " << launch.prefetches.size() << " operands";
     stream << "\n";
   }
 

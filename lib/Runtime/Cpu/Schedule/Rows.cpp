@@ -46,6 +46,35 @@ static int64_t choosePieceLength(const Plan &plan) {
   return findEvenLength(plan.extents[0], kMaxTerms * lanes, kMaxVectorBytes);
 }
 
+/// Without these, the first stage to touch an operand would wait for memory,
+/// and memory would idle during all the others. Costly stages get the most.
+static std::vector<RowTiles::Prefetch> choosePrefetches(const Plan &plan) {
+  int64_t cost = 0;
+  for (const Kernel *stage : plan.getStages())
+    cost += runsPerRow(*stage) ? 0 : stage->header->cost;
+  if (cost < kMinCostToPrefetchLongRows &&
+      plan.extents[0] * plan.getWidestBytes() >= kStagedTileBytes)
+    return {};
+
+  std::vector<RowTiles::Prefetch> prefetches;
+  auto getCostPerStream = [&](const Kernel *stage) {
+    int64_t taken =
+        std::ranges::count(prefetches, stage, &RowTiles::Prefetch::stage);
+    return runsPerRow(*stage) || taken == kPrefetchedStreams
+               ? 0
+               : (stage->header->cost + kStageCost) / (taken + 1);
+  };
+  for (int index = 0; index < std::ssize(plan.operands); ++index) {
+    const Operand &operand = plan.operands[index];
+    const Kernel *stage =
+        std::ranges::max(plan.getStages(), {}, getCostPerStream);
+    if (operand.strides[0] != 0 && operand.strides[1] != 0 &&
+        getCostPerStream(stage) > 0)
+      prefetches.push_back({index, stage});
+  }
+  return prefetches;
+}
+
 static std::optional<RowTiles> chooseRowTiles(const Plan &plan,
                                               const Machine &machine) {
   if (!canWalkRows(plan))
@@ -75,6 +104,8 @@ static std::optional<RowTiles> chooseRowTiles(const Plan &plan,
     launch.tilesPerTask = roundUp(launch.tilesPerTask, launch.tilesPerBatch);
   }
   launch.nonTemporalShare = chooseNonTemporalShare(plan, machine);
+  if (launch.tiles > 1)
+    launch.prefetches = choosePrefetches(plan);
   return launch;
 }
 

@@ -70,27 +70,6 @@ double cwrt::chooseNonTemporalShare(const Plan &plan, const Machine &machine) {
                        : 1;
 }
 
-/// A stencil loads each cache line several times, so the processor's own
-/// look-ahead reaches too few new ones.
-static std::optional<size_t> findLeadingInput(const Plan &plan) {
-  std::span inputs = plan.inputs();
-  std::optional<size_t> leader;
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    const Operand &input = inputs[index];
-    auto isBehind = [&](const Operand &other) {
-      return other.allocation == input.allocation && other.data < input.data &&
-             std::equal(other.strides.begin(),
-                        other.strides.begin() + plan.rank,
-                        input.strides.begin());
-    };
-    if (input.strides[0] == input.bytes && !input.isIota &&
-        std::ranges::any_of(inputs, isBehind) &&
-        (!leader || isBehind(inputs[*leader])))
-      leader = index;
-  }
-  return leader;
-}
-
 static TiledLaunch chooseTiles(const Plan &plan, int vectorAxis,
                                const Machine &machine) {
   double share = chooseNonTemporalShare(plan, machine);
@@ -98,8 +77,13 @@ static TiledLaunch chooseTiles(const Plan &plan, int vectorAxis,
                      chooseTiling(plan, vectorAxis, share > 0),
                      {},
                      share,
-                     share > 0 ? findLeadingInput(plan) : std::nullopt};
-  launch.tasks = chooseTasks(plan, launch.tiling);
+                     std::nullopt};
+  std::optional<TaskGrid> strips;
+  if (share > 0) {
+    launch.leadingInput = findLeadingInput(plan);
+    strips = chooseStencilTasks(plan, launch.tiling);
+  }
+  launch.tasks = strips ? *strips : chooseTasks(plan, launch.tiling);
   return launch;
 }
 

@@ -162,6 +162,13 @@ struct RowTiles {
   /// output. A task is a whole number of batches.
   int64_t tilesPerBatch, tilesPerTask;
   double nonTemporalShare;
+
+  /// While it computes, `stage` fetches the next tile of `operand`.
+  struct Prefetch {
+    int operand;
+    const Kernel *stage;
+  };
+  std::vector<Prefetch> prefetches;
 };
 
 /// A row kernel whose stages run as launches of their own, on one band of the

@@ -3,6 +3,8 @@
 #include "Choices.h"
 #include "Tuning.h"
 
+#include <algorithm>
+
 using namespace cwrt;
 using namespace cwrt::tuning;
 
@@ -49,7 +51,9 @@ SweptLaunch cwrt::chooseSweep(const Plan &plan) {
   };
   if (launch.isAlongLines && plan.rank == 2 &&
       std::ranges::all_of(plan.inputs(), isWalkable))
-    launch.searchedLength = kSearchedBytes / termBytes;
+    launch.searchedLength =
+        std::clamp(plan.extents[kSweptAxis], kMinSearchedBytes / termBytes,
+                   kSearchedBytes / termBytes);
   launch.parts =
       std::min(ceilDiv(kMinArgmaxTasks, tasks),
                ceilDiv(plan.extents[kSweptAxis], launch.tile[kSweptAxis]));

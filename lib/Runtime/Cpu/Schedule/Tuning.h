@@ -177,17 +177,34 @@ inline constexpr double kMaxWrittenPerRead = 4;
 /// The shortest row that repays running its ends apart, to align the stores of
 /// the rest. [Zen 4]
 inline constexpr int64_t kMinSkewedRowBytes = 12 * int64_t(kCacheLineBytes);
-/// How far ahead a stencil prefetches. [Zen 4]
-inline constexpr int64_t kPrefetchedBytes = 8 << 10;
+
+//===----------------------------------------------------------------------===//
+// Stencils
+//===----------------------------------------------------------------------===//
+
+/// How far ahead a stencil prefetches. [Zen 3]
+inline constexpr int64_t kPrefetchedBytes = 4 << 10;
+/// The bytes of one plane that a task takes, so that a few planes fit the
+/// second-level cache. [Zen 3]
+inline constexpr int64_t kStencilStripBytes = 64 << 10;
+/// The fewest rows in such a strip, and the planes of such a task. The rows and
+/// planes around it are read by its neighbours too. Not tuned.
+inline constexpr int64_t kMinStencilRows = 16;
+inline constexpr int64_t kStencilPlanes = 32;
 
 //===----------------------------------------------------------------------===//
 // Row kernels
 //===----------------------------------------------------------------------===//
 
 /// The bytes that all stages touch in a tile, to fit the second-level cache.
-/// Tiles that fit the first level are no quicker, even with the next one
-/// prefetched, since they keep restarting the streams of memory. [Zen 3]
+/// Tiles that fit the first level spend too long on calls. [Zen 3]
 inline constexpr int64_t kStagedTileBytes = 128 << 10;
+/// What a stage's loads and stores take, in the units of `KernelHeader::cost`.
+/// [Zen 3]
+inline constexpr int64_t kStageCost = 24;
+/// Prefetching a row that is longer than a tile evicts the current one. That
+/// pays only if the stages together cost this much. [Zen 3]
+inline constexpr int64_t kMinCostToPrefetchLongRows = 32;
 /// The most rows in a tile. Not tuned.
 inline constexpr int64_t kMaxStagedRows = 256;
 /// With fewer points in a tile, calling each stage takes too long. Not tuned.
@@ -220,8 +237,10 @@ inline constexpr int64_t kMinLinesAcross = 8;
 /// The fewest lines in a tile, so that a scan can interleave them. Not tuned.
 inline constexpr int64_t kMinTileLines = 4;
 /// The keys that an argmax searches while they are in the first-level cache.
-/// [Zen 4]
-inline constexpr int64_t kSearchedBytes = 2 << 10;
+/// [Zen 3]
+inline constexpr int64_t kSearchedBytes = 6 << 10;
+/// Shorter lines do not repay a call of the kernel each. [Zen 4]
+inline constexpr int64_t kMinSearchedBytes = 2 << 10;
 /// An argmax with fewer tasks than this cuts its lines into parts. Not tuned.
 inline constexpr int64_t kMinArgmaxTasks = 32;
 
