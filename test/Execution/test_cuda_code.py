@@ -95,6 +95,18 @@ def test_maps_and_plain_sums_leave_room_for_many_threads(ptxas, tmp_path, name):
     assert count_registers(ptxas, to_ptx(tmp_path, source, "sm_90"))["cwise_kernel_wide"] <= 40
 
 
+def test_other_sums_leave_room_for_more_blocks(ptxas, tmp_path):
+    """A multiprocessor holds three blocks of this gradient, and five of a sum of odd rows."""
+    [case] = (case for case in LARGE_CASES if case.name == "max_backward")
+    ptx = to_ptx(tmp_path, write_program(case, case.make_arrays(2), True), "sm_90", "--vjp")
+    assert max(n for name, n in count_registers(ptxas, ptx).items() if "wide" in name) <= 80
+
+    program = Program("dynamic")
+    total = program.reduce("reduce_sum", program.argument(np.ones((2, 2), "f4")), [1])
+    ptx = to_ptx(tmp_path, program.text(total), "sm_90")
+    assert count_registers(ptxas, ptx)["cwise_kernel_i32"] <= 48
+
+
 def test_bf16_is_rounded_by_the_hardware(tmp_path):
     program = Program()
     x = program.argument(np.zeros(64, DTYPES["bf16"]))

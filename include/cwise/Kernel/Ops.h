@@ -38,7 +38,7 @@ inline constexpr StringLiteral kDeviceAttr = "cwl.device";
 inline constexpr StringLiteral kKernelFunctionAttr = "cwl.in_kernel";
 bool isInKernelFunction(Operation *op);
 
-/// Marks a `gpu.func` that is bound by memory and needs few registers. Its
+/// On a `gpu.func` that is bound by memory, how many registers it needs. Its
 /// assembler should keep to those, so that many threads run at once.
 inline constexpr StringLiteral kFewRegistersAttr = "cwl.few_registers";
 

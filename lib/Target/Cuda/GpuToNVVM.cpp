@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "cwise/Abi/GpuParameters.h"
 #include "cwise/Emit/ArithEmitter.h"
 #include "cwise/Target/Cuda/Passes.h"
 #include "cwise/Target/Cuda/Toolkit.h"
@@ -95,9 +96,13 @@ static void callLibdevice(cwl::LibmOp op) {
 /// registers of each thread.
 static std::optional<int> chooseResidentBlocks(gpu::GPUFuncOp function,
                                                int capability) {
-  // Six blocks leave 40 registers. The oldest GPUs hold only four.
-  if (function->removeAttr(cwl::kFewRegistersAttr))
-    return capability >= 80 ? 6 : 4;
+  constexpr int kRegisters = 64 << 10;
+  if (auto own = cast_if_present<IntegerAttr>(
+          function->removeAttr(cwl::kFewRegistersAttr))) {
+    int blocks = kRegisters / (int(own.getInt()) * cwrt::kBlockThreads);
+    // The oldest GPUs hold only four.
+    return capability >= 80 ? blocks : std::min(blocks, 4);
+  }
   // Left to itself, ptxas spills the registers of a reduction's loop or of a
   // math function, to fit one more block.
   if (function

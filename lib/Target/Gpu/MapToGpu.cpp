@@ -72,8 +72,10 @@ private:
       gpu::GPUFuncOp function = buildGpuFunction(
           builder, kernel, traits, code,
           {cwrt::GpuVersion(version), unroll, options.usesOnlyPlainBarriers});
-      if (needsFewRegisters(kernel, traits, cwrt::GpuVersion(version)))
-        function->setAttr(cwl::kFewRegistersAttr, builder.getUnitAttr());
+      if (std::optional<int32_t> registers =
+              estimateRegisters(kernel, traits, cwrt::GpuVersion(version)))
+        function->setAttr(cwl::kFewRegistersAttr,
+                          builder.getI32IntegerAttr(*registers));
       functions[version] = builder.getAttr<cwl::GpuFunctionAttr>(
           SymbolRefAttr::get(module.getNameAttr(),
                              SymbolRefAttr::get(function)),

@@ -141,20 +141,32 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
   return unrolls;
 }
 
-bool cwise::needsFewRegisters(cwl::KernelOp kernel,
-                              const cwl::LaunchTraits &traits,
-                              cwrt::GpuVersion version) {
-  // An input that is always a splat takes one register, and not a vector.
-  auto vectors = size_t(llvm::count_if(
-      traits.operands, [&](const cwl::LaunchTraits::Operand &operand) {
-        return !isAlwaysSplat(traits, operand);
-      }));
-  return version == GpuVersion::Wide && traits.stages.empty() &&
-         cwl::estimateCost(kernel.getBody()) < kShortCost &&
-         (kernel.reduces() ? traits.operands.size() <= 2 &&
-                                 getWidestStored(kernel) == sizeof(float)
-                           : vectors <= kFewInputs &&
-                                 traits.operands.size() <= kFewInputs + 1);
+/// The counts are those at which `ptxas` 13.0 does not yet spill.
+std::optional<int32_t> cwise::estimateRegisters(cwl::KernelOp kernel,
+                                                const cwl::LaunchTraits &traits,
+                                                cwrt::GpuVersion version) {
+  size_t operands = traits.operands.size();
+  bool isWide = version == GpuVersion::Wide;
+  if (!traits.stages.empty() ||
+      cwl::estimateCost(kernel.getBody()) >= kShortCost)
+    return std::nullopt;
+  if (!kernel.reduces()) {
+    // An input that is always a splat takes one register, and not a vector.
+    auto vectors = size_t(llvm::count_if(
+        traits.operands, [&](const cwl::LaunchTraits::Operand &operand) {
+          return !isAlwaysSplat(traits, operand);
+        }));
+    if (isWide && vectors <= kFewInputs && operands <= kFewInputs + 1)
+      return 40;
+  } else if (getWidestStored(kernel) == sizeof(float)) {
+    if (isWide && operands <= 2)
+      return 40;
+    if (version == GpuVersion::Scalar && operands <= 2 && traits.rank <= 2)
+      return 48;
+    if (isWide && operands <= kFewInputs + 2)
+      return 80;
+  }
+  return std::nullopt;
 }
 
 bool cwise::isAlwaysSplat(const cwl::LaunchTraits &traits,

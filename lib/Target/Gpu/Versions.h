@@ -14,9 +14,11 @@ using Unrolls = std::array<int64_t, cwrt::kGpuVersions>;
 Unrolls chooseVersions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
                        cwl::CodeOp code);
 
-/// Whether a version should fit the registers of a nearly full multiprocessor.
-bool needsFewRegisters(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
-                       cwrt::GpuVersion version);
+/// The registers that a version is known to fit, if they are few enough to
+/// matter.
+std::optional<int32_t> estimateRegisters(cwl::KernelOp kernel,
+                                         const cwl::LaunchTraits &traits,
+                                         cwrt::GpuVersion version);
 
 /// Whether the wide version loads one element of an input for all lanes,
 /// without asking. `cwrt::OperandHeader::isPerRow` tells the runtime so.
