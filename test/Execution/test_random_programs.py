@@ -2,12 +2,17 @@
 
 import itertools
 import math
+import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
 from fuzz import find_mismatch, generate, save, shrink
 from fuzz.random_graphs import Generator
 from harness import Program, optimize
+from harness.commands import BIN
 
 SLICE = 10
 # The first seed of each target, and its number of slices. The CPU is quickest, so it takes most.
@@ -62,3 +67,21 @@ def test_failure_shrinks_to_the_op_at_fault(cpu, tmp_path):
     text = (tmp_path / "small.mlir").read_text()
     assert text.startswith("// a planted\n// failure\n")
     assert text.count(" = cwise.") - text.count(" = cwise.constant") == 1
+
+
+READ_ONE_BYTE = """
+import ctypes, sys
+data = ctypes.c_void_p()
+assert ctypes.CDLL(sys.argv[1]).cwiseAllocate(1, ctypes.c_size_t(12), ctypes.byref(data)) == 0
+ctypes.c_char.from_address(data.value + int(sys.argv[2])).value
+"""
+
+
+@pytest.mark.parametrize(("side", "inside", "outside"), [("before", 0, -1), ("after", 11, 12)])
+def test_guard_pages_catch_one_byte(cpu, side, inside, outside):
+    def read(offset):
+        runtime = BIN.parent / "lib" / "libcwise_runtime.so"
+        command = [sys.executable, "-c", READ_ONE_BYTE, runtime, str(offset)]
+        return subprocess.call(command, env=os.environ | {"CWISE_GUARD_PAGES": side})
+
+    assert (read(inside), read(outside)) == (0, -signal.SIGSEGV)

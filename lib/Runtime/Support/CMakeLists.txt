@@ -1,4 +1,5 @@
 cwise_runtime_part(CwiseRuntimeSupport
+  GuardPages.cpp
   HostMemory.cpp
   Interrupts.cpp
   Resources.cpp

@@ -9,6 +9,7 @@
 
 #include "HostMemory.h"
 #include "Failure.h"
+#include "GuardPages.h"
 #include "Resources.h"
 #include "Sweeper.h"
 
@@ -123,6 +124,11 @@ void *map(size_t bytes) {
 } // namespace
 
 char *cwrt::allocateHost(size_t requested) {
+  if (usesGuardPages() && requested < PTRDIFF_MAX / 2) {
+    if (char *data = allocateGuarded(requested))
+      return data;
+    throw std::bad_alloc();
+  }
   constexpr size_t kLargestPage = size_t(64) << 10;
   bool isLarge = requested + 2 * kLine > kLarge;
   size_t unit = isLarge ? kLargestPage : kLine;
@@ -152,6 +158,8 @@ char *cwrt::allocateHost(size_t requested) {
 void cwrt::freeHost(void *data) {
   if (!data)
     return;
+  if (usesGuardPages())
+    return freeGuarded(data);
   Header *block = static_cast<Header *>(data) - 1;
   if (block->bytes < kLarge)
     return std::free(block->start);

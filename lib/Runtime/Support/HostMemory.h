@@ -8,7 +8,8 @@
 
 namespace cwrt {
 
-/// Aligned to a cache line. Throws a `Failure` if there is not that much.
+/// Aligned to a cache line, unless a test asks for guard pages. Throws a
+/// `Failure` if there is not that much.
 char *allocateHost(size_t bytes);
 void freeHost(void *data);
 /// Unmaps the large blocks that were freed and are kept for reuse.

@@ -11,7 +11,12 @@ from oracle.elements import limits, widen
 
 from .graph import CanonicalizedProgram, UnfusedProgram
 
-CPU = Target("cpu")
+CPU = Target("cpu", {"CWISE_GUARD_PAGES": "after"})
+
+
+def guard(target, side):
+    """On the CPU, an access on that side of any array is then a crash."""
+    return Target("cpu", {"CWISE_GUARD_PAGES": side}) if target.name == "cpu" else target
 
 
 def judge_step(node, value, got, known, target="cpu"):
@@ -102,14 +107,16 @@ def check_gradients(graph, targets, kind=Program):
 
 def find_mismatch(graph, targets):
     """Says what is wrong, or returns None."""
+    targets = [guard(target, "after") for target in targets]
+    other = guard(targets[0], "before")
     try:
         if graph.is_differentiated:
             check_gradients(graph, targets)
-            return check_gradients(graph, targets[:1], CanonicalizedProgram)
+            return check_gradients(graph, [other], CanonicalizedProgram)
         reference = run_unfused(graph)
         for target in targets:
             check_values(graph, reference, target)
-        check_values(graph, reference, targets[0], kind=CanonicalizedProgram)
+        check_values(graph, reference, other, kind=CanonicalizedProgram)
         if CPU in targets and all(x.array.size <= FOLD_LIMIT for x in reference):
             check_values(graph, reference, CPU, "constant")
     except AssertionError as error:
