@@ -11,7 +11,7 @@ from oracle.elements import limits, widen
 
 from .graph import CanonicalizedProgram, UnfusedProgram
 
-CPU = Target("cpu", {"CWISE_GUARD_PAGES": "after"})
+CPU = Target("cpu")
 
 
 def guard(target, side):
@@ -40,7 +40,9 @@ def run_unfused(graph):
     values = graph.write(program, "static")
     ops = [node for node in values if node.build]
     arrays = {node: node.array for node in values}
-    arrays |= zip(ops, program.run(CPU, *(values[node] for node in ops)), strict=True)
+    arrays |= zip(
+        ops, program.run(guard(CPU, "before"), *(values[node] for node in ops)), strict=True
+    )
     known = {values[node]: array for node, array in arrays.items()}
     report(
         (f"unfused {values[node].label}", judge_step(node, values[node], arrays[node], known))
@@ -105,17 +107,19 @@ def check_gradients(graph, targets, kind=Program):
             )
 
 
-def find_mismatch(graph, targets):
-    """Says what is wrong, or returns None."""
-    targets = [guard(target, "after") for target in targets]
+def find_mismatch(graph, targets, rewrites=True):
+    """Says what is wrong, or returns None. `rewrites` also has it canonicalized, and folded."""
+    guarded = [guard(target, "after") for target in targets]
     other = guard(targets[0], "before")
     try:
         if graph.is_differentiated:
-            check_gradients(graph, targets)
-            return check_gradients(graph, [other], CanonicalizedProgram)
+            check_gradients(graph, guarded)
+            return check_gradients(graph, [other], CanonicalizedProgram) if rewrites else None
         reference = run_unfused(graph)
-        for target in targets:
+        for target in guarded:
             check_values(graph, reference, target)
+        if not rewrites:
+            return None
         check_values(graph, reference, other, kind=CanonicalizedProgram)
         if CPU in targets and all(x.array.size <= FOLD_LIMIT for x in reference):
             check_values(graph, reference, CPU, "constant")
