@@ -19,7 +19,7 @@ inline constexpr unsigned kMaxVectorBytes = 2 * kCacheLineBytes;
 inline constexpr int64_t kMaxReducedVectors = 1024;
 /// How many streams of memory a stage of a row kernel prefetches.
 inline constexpr int kPrefetchedStreams = 2;
-/// The room for the unaligned ends of one row: see `CpuFunction`.
+/// The size of one slot of `ends`: see `CpuFunction`.
 inline constexpr int64_t kRowEndsBytes = int64_t(2) * kMaxVectorBytes;
 
 /// Where one operand's elements are. Row r of layer l starts at
@@ -46,10 +46,11 @@ struct StridedPointer {
 ///
 /// Bit k of `nonTemporal` asks for non-temporal stores to output k, whose
 /// vectors must then be aligned. A kernel that does not reduce aligns them
-/// itself, by starting where the first output is aligned. It stores what lies
-/// before and after the whole vectors in `ends`, which has `kRowEndsBytes` for
-/// each row of each output: the row's head at their start, and its tail at
-/// their end. It then takes only one layer.
+/// itself, by starting where the first output is aligned. What lies before and
+/// after the whole vectors is the row's head and tail. For row r of output k it
+/// stores those in slot `k * rows + r` of `ends`, and the caller copies them
+/// into place. The head starts the slot, and the tail ends it. If any row has
+/// either, `layers` must be 1; otherwise `ends` may be null.
 ///
 /// `ahead` holds `kPrefetchedStreams` pointers. With each vector, a stage of a
 /// row kernel prefetches the same point of them all. Any other kernel may

@@ -21,8 +21,8 @@ static int64_t countRegisterLanes(cwl::KernelOp kernel,
 }
 
 /// A vector spans two cache lines of the widest operand, so that its registers
-/// hide each other's latency. A long body does without the second register
-/// where one spans a whole line.
+/// hide each other's latency. With AVX-512, a long body hides that itself, and
+/// takes one register.
 static int64_t chooseLanes(cwl::KernelOp kernel, const CpuArch &processor) {
   bool isOneRegister = processor.vectorBytes == cwrt::kCacheLineBytes &&
                        cwl::estimateCost(kernel.getBody()) >= tuning::kLongCost;

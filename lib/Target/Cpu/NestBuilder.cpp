@@ -217,8 +217,8 @@ Values NestBuilder::emitVectorsAndTail(Expr head) {
 }
 
 /// Emits the vectors from `first` to the row's end, of which the last may
-/// overlap the one before. The same loop goes on with those that cover the
-/// row's first `head` elements, since a copy of the body takes long to compile.
+/// overlap the one before. Further trips of the same loop cover the row's
+/// first `head` elements, since another copy of the body is slow to compile.
 Values NestBuilder::emitOverlappingVectors(int64_t lanes, Expr head, Expr first,
                                            ValueRange running) {
   int64_t share = lanes / rowsPerIteration;
@@ -297,6 +297,7 @@ Values NestBuilder::emitBody(const VectorPlace &place, ValueRange running) {
   return next;
 }
 
+/// Places the row so that its head starts its slot, or its tail ends it.
 Value NestBuilder::locateInEnds(size_t output, const VectorPlace &place) {
   auto bytes = double(getStorageBytes(kernel.getYielded()[output].getType()));
   Expr slot = scalar.wrap(parameters.rows) * double(output) + scalar.wrap(row);

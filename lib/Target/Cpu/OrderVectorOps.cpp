@@ -13,16 +13,29 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-static bool canMove(Operation *op) {
-  // MLIR does not know that the inline math's intrinsics have no effects.
-  return op->getNumResults() == 1 && op->getNumRegions() == 0 &&
-         isa<VectorType>(op->getResult(0).getType()) &&
-         (isa<LLVM::LoadOp, LLVM::CallIntrinsicOp>(op) || isPure(op));
+static bool takesPointer(Operation *op) {
+  return llvm::any_of(op->getOperandTypes(),
+                      llvm::IsaPred<LLVM::LLVMPointerType>);
 }
 
+static bool canMove(Operation *op) {
+  if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
+      !isa<VectorType>(op->getResult(0).getType()))
+    return false;
+  // MLIR does not know that the inline math's intrinsics have no effects.
+  return isa<LLVM::LoadOp>(op) || isPure(op) ||
+         (isa<LLVM::CallIntrinsicOp>(op) && !takesPointer(op));
+}
+
+/// A kernel reaches memory only through pointers, so its calls of the math
+/// library store nothing.
 static bool mayStore(Operation *op) {
-  return op->walk([](LLVM::StoreOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
+  auto check = [](Operation *nested) {
+    bool stores = takesPointer(nested) && nested->getNumRegions() == 0 &&
+                  !isa<LLVM::LoadOp, LLVM::Prefetch>(nested) && !isPure(nested);
+    return stores ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return op->walk(check).wasInterrupted();
 }
 
 namespace {

@@ -141,7 +141,7 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
   return unrolls;
 }
 
-/// The counts are those at which `ptxas` 13.0 does not yet spill.
+/// These are the lowest limits at which `ptxas` 13.0 does not spill.
 std::optional<int32_t> cwise::estimateRegisters(cwl::KernelOp kernel,
                                                 const cwl::LaunchTraits &traits,
                                                 cwrt::GpuVersion version) {

@@ -25,3 +25,14 @@ func.func @stops_before_a_store(%at: !llvm.ptr, %x: vector<8xf32>, %stores: i1) 
   }
   return %old : vector<8xf32>
 }
+
+func.func private @overwrite(!llvm.ptr)
+
+// CHECK-LABEL: @stops_before_a_call_that_may_store
+// CHECK-NEXT: llvm.load
+func.func @stops_before_a_call_that_may_store(%at: !llvm.ptr) -> vector<8xf32>
+    attributes {cwl.in_kernel} {
+  %old = llvm.load %at : !llvm.ptr -> vector<8xf32>
+  call @overwrite(%at) : (!llvm.ptr) -> ()
+  return %old : vector<8xf32>
+}

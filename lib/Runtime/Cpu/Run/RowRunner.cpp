@@ -169,11 +169,11 @@ private:
 
   /// Whether `stage` reduces across rows, and can take those as its layers.
   bool canJoinRows(const Kernel &stage) const {
-    auto isColumn = [&](const OperandHeader &operand) {
+    auto isSameAlongRow = [&](const OperandHeader &operand) {
       return slots[operand.slot].stride == 0;
     };
     return stage.header->joinsLayers &&
-           std::ranges::none_of(getOperands(stage), isColumn);
+           std::ranges::none_of(getOperands(stage), isSameAlongRow);
   }
 
   char *getPieceResults(int64_t output) const {
@@ -223,7 +223,7 @@ private:
                areLayers ? 1 : count, points, ahead);
   }
 
-  /// Rows may be called as layers, so both have the same stride.
+  /// `layerStride` is `rowStride`, since a stage may take its rows as layers.
   static StridedPointer getPointer(const Slot &slot, int64_t row,
                                    int64_t first) {
     return {slot.data + row * slot.rowStride + first * slot.stride, slot.stride,

@@ -46,8 +46,8 @@ static int64_t choosePieceLength(const Plan &plan) {
   return findEvenLength(plan.extents[0], kMaxTerms * lanes, kMaxVectorBytes);
 }
 
-/// Without these, the first stage to touch an operand would wait for memory,
-/// and memory would idle during all the others. Costly stages get the most.
+/// Assigns each operand to a stage that prefetches its next tile, so that
+/// memory stays busy in every stage. Costlier stages get more operands.
 static std::vector<RowTiles::Prefetch> choosePrefetches(const Plan &plan) {
   int64_t cost = 0;
   for (const Kernel *stage : plan.getStages())

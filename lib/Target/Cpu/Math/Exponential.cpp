@@ -6,7 +6,7 @@
 //
 // where 2^frac(n) comes from a table. Where tables are slow and 1 ULP will do,
 // n is whole and P longer. Only `exp` then has a slower path, for results
-// that are not normal numbers.
+// near or beyond the ends of the normal range.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,7 +49,7 @@ static Expr assembleWithoutTable(VectorUnit &unit, const Rounded &n, Expr r) {
   return unit.scale(sumLongSeries(unit, r), n.value, /*fractionBits=*/0);
 }
 
-/// e^x within 1.1 ULP, for |x| within the limit.
+/// e^x by the table, within 1.1 ULP, for |x| within the limit.
 static Expr expInRange(VectorUnit &unit, Expr x) {
   Rounded n = countDoublings(x);
   return assemble(unit, n, reduce(unit, x, n), /*heedsError=*/false);
