@@ -111,6 +111,32 @@ static void checkSlice(Checker &check, OffsetSizeAndStrideOpInterface op,
   check.require(message << ", which is out of bounds for the shape " << shape);
 }
 
+/// Which of several elements would stay in one place is not defined.
+static void checkDistinctPlaces(Checker &check, const Indices &sizes,
+                                const Indices &strides) {
+  for (auto [size, stride] : llvm::zip_equal(sizes, strides)) {
+    Value one = check.getIndex(1);
+    check.expect(
+        check.isAtMost(check.build<arith::SelectOp>(
+                           check.isEqual(stride, check.getIndex(0)), size, one),
+                       one));
+  }
+  check.require(
+      (Message() << "writes the shape " << sizes << " by the strides ")
+          .list(strides)
+      << ", which puts several elements in one place");
+}
+
+static void checkWrittenBuffer(Checker &check, Value buffer) {
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type || type.getLayout().isIdentity() || !type.isStrided())
+    return;
+  auto metadata = memref::ExtractStridedMetadataOp::create(
+      check.builder, buffer.getLoc(), buffer);
+  checkDistinctPlaces(check, check.getShape(buffer),
+                      Indices(metadata.getStrides()));
+}
+
 template <typename Insertion>
 static void checkInsertion(Checker &check, Insertion op) {
   checkSlice(check, op, op.getDest());
@@ -121,6 +147,7 @@ static void checkInsertion(Checker &check, Insertion op) {
   check.expectEqual(shape, kept);
   check.require(Message() << "cannot insert " << shape
                           << " into a slice of shape " << sizes);
+  checkDistinctPlaces(check, sizes, check.getIndices(op.getMixedStrides()));
 }
 
 //===----------------------------------------------------------------------===//
@@ -291,7 +318,14 @@ void cwise::checkShapes(Operation *op) {
         checkNewShape(check, op.getType(), op.getDynamicExtents());
       })
       .Case<memref::CopyOp, bufferization::MaterializeInDestinationOp>(
-          [&](auto op) { checkSameShapes(check, op->getOperands()); })
+          [&](auto op) {
+            checkSameShapes(check, op->getOperands());
+            checkWrittenBuffer(check, op->getOperand(1));
+          })
+      .Case([&](bufferization::ToTensorOp op) {
+        if (op.getWritable())
+          checkWrittenBuffer(check, op.getBuffer());
+      })
       .Case([&](tensor::ExtractOp op) {
         checkPosition(check, op.getTensor(), op.getIndices());
       })

@@ -2,6 +2,7 @@
 
 #include "cwise/IR/Views.h"
 #include "cwise/IR/Dialect.h"
+#include "cwise/IR/TensorOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -165,6 +166,28 @@ struct ReshapeModel : ViewOp::ExternalModel<ReshapeModel, tensor::ReshapeOp> {
   }
 };
 
+/// The sizes of a slice, but at most 1 where its stride is 0.
+SmallVector<OpFoldResult> countDistinctElements(OpBuilder &builder,
+                                                tensor::ExtractSliceOp slice) {
+  ImplicitLocOpBuilder at(slice.getLoc(), builder);
+  auto getValue = [&](OpFoldResult index) {
+    return getValueOrCreateConstantIndexOp(at, at.getLoc(), index);
+  };
+  SmallVector<OpFoldResult> sizes = slice.getMixedSizes();
+  for (auto [size, stride] : llvm::zip(sizes, slice.getMixedStrides())) {
+    if (isOneInteger(size) || getConstantIntValue(stride).value_or(0) != 0)
+      continue;
+    Value repeats = at.createOrFold<arith::CmpIOp>(
+        arith::CmpIPredicate::eq, getValue(stride),
+        getValue(at.getIndexAttr(0)));
+    Value once = at.createOrFold<arith::MinSIOp>(getValue(size),
+                                                 getValue(at.getIndexAttr(1)));
+    size = getAsOpFoldResult(
+        at.createOrFold<arith::SelectOp>(repeats, once, getValue(size)));
+  }
+  return sizes;
+}
+
 struct ExtractSliceModel
     : ViewOp::ExternalModel<ExtractSliceModel, tensor::ExtractSliceOp> {
   std::optional<AffineMap> getSourceIndexMap(Operation *) const {
@@ -176,9 +199,18 @@ struct ExtractSliceModel
     auto view = cast<tensor::ExtractSliceOp>(op);
     if (!isElementType(view.getType().getElementType()))
       return {};
-    return tensor::InsertSliceOp::create(
-        builder, op->getLoc(), cotangent, getZeros(), view.getMixedOffsets(),
-        view.getMixedSizes(), view.getMixedStrides());
+    Location loc = op->getLoc();
+    SmallVector<OpFoldResult> sizes = countDistinctElements(builder, view);
+    if (sizes != view.getMixedSizes()) {
+      Value like = tensor::EmptyOp::create(
+          builder, loc, getKeptSizes(sizes, view.getDroppedDims()),
+          view.getType().getElementType());
+      cotangent =
+          SumToOp::create(builder, loc, like.getType(), cotangent, like);
+    }
+    return tensor::InsertSliceOp::create(builder, loc, cotangent, getZeros(),
+                                         view.getMixedOffsets(), sizes,
+                                         view.getMixedStrides());
   }
 };
 

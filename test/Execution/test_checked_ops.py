@@ -94,6 +94,7 @@ def in_buffer(body):
 
 X = ramp(6)
 OUTSIDE = "which is out of bounds for the shape 6"
+CROWDED = "by the strides [0], which puts several elements in one place"
 MISFIT = "which do not fit its indexing maps"
 SLICES = {
     "slice": Case(
@@ -143,6 +144,21 @@ SLICES = {
             (ramp(1), ramp(2, 2), 1, 2, "cannot insert 1 into a slice of shape 1x2"),
         ],
         on_gpu=True,
+    ),
+    "strided insert_slice": Case(
+        "(%x: tensor<2xf32>, %y: !v, %step: index) -> !v",
+        "%r = tensor.insert_slice %x into %y[0][2][%step] : tensor<2xf32> into !v // here",
+        [(ramp(2), ramp(3), 2, np.float32([1, 2, 2])), (ramp(2), ramp(3), 0, CROWDED)],
+        on_gpu=True,
+    ),
+    "strided copy": Case(
+        "(%x: tensor<2xf32>, %step: index) -> tensor<2xf32>",
+        """%from = bufferization.to_buffer %x : tensor<2xf32> to memref<2xf32>
+        %all = memref.alloc() : memref<2xf32>
+        %to = memref.subview %all[0][2][%step] : memref<2xf32> to memref<2xf32, strided<[?]>>
+        memref.copy %from, %to : memref<2xf32> to memref<2xf32, strided<[?]>> // here
+        %r = bufferization.to_tensor %all restrict : memref<2xf32> to tensor<2xf32>""",
+        [(ramp(2), 1, ramp(2)), (ramp(2), 0, CROWDED)],
     ),
     "slice of what was just inserted": Case(
         "(%x: tensor<2xf32>, %y: !v, %at: index) -> tensor<2xf32>",

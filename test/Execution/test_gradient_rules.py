@@ -299,3 +299,16 @@ def test_op_of_another_dialect_has_no_derivative(cpu):
     message = cpu.error(source, "random", "random", flags=["--vjp"])
     assert "linalg.matmul" in message
     assert "program.mlir:5:" in message
+
+
+@pytest.mark.parametrize("written", ["%step", "{step}"], ids=["dynamic", "static"])
+@pytest.mark.parametrize(("step", "expected"), [(0, [0, 24, 0, 0]), (1, [0, 7, 8, 9])])
+def test_a_slice_of_stride_0_sums_its_cotangents(target, written, step, expected):
+    source = f"""func.func @main(%x: tensor<?xf32>, %step: index) -> tensor<3xf32> {{
+      %r = tensor.extract_slice %x[1][3][{written.format(step=step)}]
+        : tensor<?xf32> to tensor<3xf32>
+      return %r : tensor<3xf32>
+    }}"""
+    x, cotangent = np.ones(4, np.float32), np.float32([7, 8, 9])
+    (gradient,) = target.run(source, x, str(step), cotangent, flags=["--vjp"])
+    assert gradient.tolist() == expected
