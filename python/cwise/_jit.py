@@ -253,9 +253,9 @@ class Jitted(_Typed[P, R]):
             try:
                 result = self._execute(structure, leaves, used)
             except IndexError as error:
-                if role is not Role.FUNCTION:
+                if role is Role.RULE:
                     raise
-                # The program has written nothing, and NumPy is to raise its own error.
+                # The program has written nothing, and the function's Python is to find the cause.
                 result = Refusal(f"it raises {error!r}", is_lasting=False)
             is_refused = type(result) is Refusal
             if not is_refused or (result.is_lasting and role is Role.FUNCTION):

@@ -40,6 +40,7 @@ EXACT = {
     "reshape": lambda x, y, i: (x + y).reshape(-1, 2, 2) * 2,
     "reshape across axes": lambda x, y, i: x.reshape(x.shape[1], -1) + 1,
     "ravel": lambda x, y, i: (x * y).ravel()[1:] - 1,
+    "ravel in C order": lambda x, y, i: x.ravel("C") + y.reshape(2, -1, order="C").ravel(),
     "ravel of a transpose": lambda x, y, i: x.T.ravel() + 1,
     "pooling": lambda x, y, i: x.reshape(len(x) // 2, 2, -1, 2).max(axis=(1, 3)),
     "concatenate": lambda x, y, i: np.concatenate([x + 1, y[:1], x * y]),
@@ -98,6 +99,8 @@ EXACT = {
     "interp by search": lambda x, y, i: np.interp(x, np.arange(x.size) / 16, y.ravel()),
     "store through a mask": lambda x, y, i: store(x, y > 1, 0),
     "store through a mask of rows": lambda x, y, i: store(x, y[:, 0] > 1, y[0]),
+    "store through a mask of columns": lambda x, y, i: store(x, (slice(None), y[0] > 1), 0),
+    "store through a mask and dots": lambda x, y, i: store(x[0], (y[0] > 1, ...), 1),
     "update through a mask": scale_masked,
     "argmax": lambda x, y, i: (np.argmax(x - y), x.argmin(0), np.argmax(i, keepdims=True)),
     "running extrema": lambda x, y, i: np.maximum.accumulate(x) - np.minimum.accumulate(y, 1),
@@ -120,6 +123,8 @@ ROUNDED = {
     },
     "average": lambda x, y, i: np.average(x, 1, y[0]) + np.average(x, weights=y),
     "norm": lambda x, y, i: np.linalg.norm(x, axis=1) + np.linalg.norm(y) + np.linalg.norm(i, 1),
+    "norms of vectors": lambda x, y, i: [np.linalg.norm(x, p, 1) for p in (0, -1, 3, 0.5)],
+    "norms of a matrix": lambda x, y, i: [np.linalg.norm(x, p) for p in (1, -1, np.inf, -np.inf)],
     "softmax": lambda x, y, i: special.softmax(x * y, axis=1),
     "logsumexp": lambda x, y, i: special.logsumexp(x * 300, axis=0),
     "matmul": lambda x, y, i: x[:, :3] @ y[:3, :3],
@@ -163,6 +168,88 @@ def test_one_program_serves_every_size(name):
         arguments = make_arguments(*shape)
         assert_matches(jitted(*arguments), CASES[name](*arguments))
     assert len(traces) == 1
+
+
+ONE_PROGRAM = {
+    "order F": lambda x: x.ravel("F") - x.flatten("F") * x.reshape(2, -1, order="F").ravel(),
+    "a copy": lambda x: store(x.reshape(-1, copy=True), 0, 5) + x.ravel(),
+    "add.at of a number": lambda x: add_at(x, np.array([0, 0, 2]), 0.5),
+}
+
+
+@pytest.mark.parametrize("name", ONE_PROGRAM)
+def test_options(name):
+    check(ONE_PROGRAM[name], uniform(4, 6, dtype=np.float32))
+
+
+@pytest.mark.parametrize("size", [8, 200_000])
+def test_add_at_rounds_each_number_as_numpy_does(size):
+    jitted, x = cwise.jit(add_at), uniform(size, dtype=np.float32)
+    for number in (0.5, 0.1, 1, 2**24 + 1):
+        assert_matches(
+            jitted(x, np.arange(size) // 2, number), add_at(x, np.arange(size) // 2, number)
+        )
+
+
+def copy_by_another_step(x):
+    x[::2] = x[: len(x) // 2]
+
+
+def copy_a_row_to_a_column(x):
+    square = x[:400].reshape(20, 20)
+    square[:, 5] = square[3]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("size", [400, 200_000])
+@pytest.mark.parametrize("function", [copy_by_another_step, copy_a_row_to_a_column])
+def test_an_unbuffered_copy_reads_what_numpy_does(function, size, strict):
+    check(function, uniform(size), strict=strict)
+
+
+@pytest.mark.parametrize("k", [2**63 - 1, -(2**63) + 600])
+def test_a_far_diagonal(k):
+    check(lambda x, k: (np.tril(x, k), np.triu(x, k)), uniform(500, 500), k, strict=False)
+
+
+REFUSED = {
+    "an initial NaN": lambda i: i.max(initial=np.float64("nan")),
+    "a large initial value": lambda i: i.astype(np.int8).max(initial=np.int64(300)),
+    "a negative minlength": lambda i: np.bincount(i, minlength=-1),
+    "a fractional minlength": lambda i: np.bincount(i, minlength=1.5),
+    "take along a tuple": lambda i: np.take(i, i, axis=(0,)),
+    "diff along a tuple": lambda i: np.diff(i, axis=(0,)),
+    "concatenate along a bool": lambda i: np.concatenate([i[None], i[None]], axis=True),
+    "norm along a list": lambda i: np.linalg.norm(i, axis=[0]),
+    "pad by a bool": lambda i: np.pad(i, True),
+}
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_numpy_refuses_is_refused(name, strict):
+    indices = np.arange(100_000)
+    with pytest.raises((OverflowError, TypeError, ValueError)) as expected:
+        REFUSED[name](indices)
+    with pytest.raises((expected.type, cwise.TraceError) if strict else expected.type):
+        cwise.jit(REFUSED[name], strict=strict)(indices)
+
+
+def test_a_derivative_raises_what_numpy_does():
+    pick = cwise.grad(lambda x: x[np.nanargmax(x)])
+    assert pick(np.array([1.0, np.nan, 3.0])).tolist() == [0, 0, 1]
+    with pytest.raises(ValueError, match="All-NaN"):
+        pick(np.full(3, np.nan))
+    weigh = cwise.grad(lambda x, weights: np.average(x, weights=weights))
+    assert weigh(np.ones(2), np.array([1.0, 3.0])).tolist() == [0.25, 0.75]
+    with pytest.raises(ZeroDivisionError):
+        weigh(np.ones(2), np.array([1.0, -1.0]))
+
+
+@pytest.mark.parametrize("minlength", [0, 2, 9])
+def test_the_gradient_of_bincount_finds_its_length(minlength):
+    gradient = cwise.grad(lambda x, i: (np.bincount(i, x, minlength) ** 2).sum())
+    assert gradient(np.arange(4.0), np.array([0, 1, 3, 3])).tolist() == [0, 2, 10, 10]
 
 
 def write_then_index(x, i):

@@ -111,6 +111,8 @@ def is_harmless_call(callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -
     """For the calls that are so only with some arguments."""
     if conversion := read_conversion(callee, args, kwargs):
         return bool(conversion[0].dtype == conversion[1])
+    if reshape := read_reshape(callee, args, kwargs):
+        return _is_view(callee, *reshape)
     if kwargs:
         return False
     if callee is np.ascontiguousarray:
@@ -120,9 +122,10 @@ def is_harmless_call(callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -
         return all(type(x) is type for x in classes) and type(args[0]) in _BUILTIN
     if callee is zip or callee is enumerate or callee is tuple or callee is list:
         return all(type(x) in CONTAINERS for x in args)
-    if not (reshape := read_reshape(callee, args)):
-        return False
-    array, shape = reshape
+    return False
+
+
+def _is_view(callee: Any, array: Any, shape: tuple[int, ...]) -> bool:
     if array.flags.c_contiguous or callee.__name__ == "ravel":
         return bool(array.flags.c_contiguous)
     try:
@@ -132,18 +135,25 @@ def is_harmless_call(callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -
     return True
 
 
-def read_reshape(callee: Any, args: Sequence[Any]) -> tuple[Any, tuple[int, ...]] | None:
-    """The array and the new shape of a reshape or a ravel."""
+def read_reshape(
+    callee: Any, args: Sequence[Any], kwargs: dict[str, Any]
+) -> tuple[Any, tuple[int, ...]] | None:
+    """The array and the new shape of a reshape or a ravel in C order."""
     if type(callee) is types.BuiltinFunctionType and callee.__name__ in ("ravel", "reshape"):
         args = (callee.__self__, *args)
     elif callee is not np.ravel and callee is not np.reshape:
         return None
+    orders = list(kwargs.values())
+    if callee.__name__ == "ravel":
+        args, orders = args[:1], [*args[1:], *orders]
+    if kwargs.keys() - {"order"} or len(orders) > 1:
+        return None
+    if any(type(order) is not str or order != "C" for order in orders):
+        return None
     sizes = args[1] if len(args) == 2 and type(args[1]) in (tuple, list) else args[1:]
     if not args or type(args[0]) is not np.ndarray or any(type(size) is not int for size in sizes):
         return None
-    if callee.__name__ == "ravel":
-        return None if len(args) > 1 else (args[0], (-1,))
-    return args[0], tuple(sizes)
+    return args[0], (-1,) if callee.__name__ == "ravel" else tuple(sizes)
 
 
 def is_stackable(items: Any) -> bool:
@@ -155,4 +165,15 @@ def is_stackable(items: Any) -> bool:
             type(x) is np.ndarray and x.ndim and x.shape == items[0].shape and x.flags.c_contiguous
             for x in items
         )
+    )
+
+
+def may_overtake(target: Any, source: Any) -> bool:
+    """NumPy copies into a vector with no buffer, so it may read what it has just written."""
+    return bool(
+        target.ndim == 1
+        and source.ndim
+        and target.strides[0] != source.strides[-1]
+        and target.strides[0] * source.strides[-1] >= 0
+        and np.may_share_memory(target, source)
     )

@@ -35,11 +35,12 @@ def get_method(name: str) -> Callable[..., Any]:
 
 def find_movement(callee: Any, args: Sequence[Any], kwargs: dict[str, Any], takes_all: bool) -> Any:
     """A function and its arguments that do the same, for a call that may copy."""
-    if kwargs or type(callee) not in (types.BuiltinFunctionType, type(np.sum)):
+    if type(callee) not in (types.BuiltinFunctionType, type(np.sum)):
         return None
-    if callee in inspection.CONVERTERS and len(args) == 1 and inspection.is_stackable(args[0]):
+    is_conversion = callee in inspection.CONVERTERS and len(args) == 1 and not kwargs
+    if is_conversion and inspection.is_stackable(args[0]):
         return np.stack, args
-    reshape = inspection.read_reshape(callee, args)
+    reshape = inspection.read_reshape(callee, args, kwargs)
     return (_copy_reshaped, reshape) if reshape and takes_all else None
 
 
@@ -52,7 +53,9 @@ def find_equivalent(
         if equal := equivalents.find_for_scipy(callee, args, kwargs):
             return follow.make_twin(equal)
         # Its length depends on the elements, so the rule needs a minlength that is the length.
-        if callee is np.bincount and takes_all and len(args) < 3 and first.dtype.kind in "iu":
+        least = kwargs.get("minlength", 0)
+        is_valid = first.dtype.kind in "iu" and type(least) is int and least >= 0
+        if callee is np.bincount and takes_all and len(args) < 3 and is_valid:
             return follow.make_twin(equivalents.bincount)
     if kwargs or type(callee) is not types.BuiltinFunctionType:
         return None

@@ -330,6 +330,9 @@ class Session:
         is_done = (
             type(value) is np.ndarray and _core.is_same_view(value, view) and view.flags.writeable
         )
+        if not is_done and type(value) is np.ndarray and inspection.may_overtake(view, value):
+            self._flush()
+            return None
         if (
             is_done
             or self._take(site, equivalents.assign, (view, source), {}, Effect.COMPILED, False)

@@ -9,7 +9,7 @@ from .._trace import context, extents, graph, movement
 from .._trace.context import unsupported
 from .._trace.graph import Node, select
 from . import dispatch
-from .number import read_axes
+from .number import read_axes, read_axis
 from .tracer import Tracer, as_tracer, deliver, get_node
 
 # A longer table is searched by halves, with a gather for each step.
@@ -20,7 +20,7 @@ def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = ..., append: Any = .
     if n <= 0:
         raise unsupported("np.diff of an order below 1")
     a = as_tracer(a)
-    (place,) = read_axes(axis, a.ndim)
+    place = read_axis(axis, a.ndim)
     if prepend is not ... or append is not ...:
         edge = (*a.extents[:place], extents.UNIT, *a.extents[place + 1 :])
         nodes = [get_node(x) for x in (prepend, a, append) if x is not ...]

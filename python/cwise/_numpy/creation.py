@@ -28,6 +28,8 @@ def _require_natural(count: int) -> int:
 def read_length(size: Any) -> Extent:
     if type(size) is Number and size.extent:
         return size.extent
+    if type(size) is bool:
+        raise unsupported("a bool as a length")
     return Extent(context.check(_require_natural, read_count(size)))
 
 
@@ -94,8 +96,14 @@ def linspace(
     return Tracer(values.to(np.dtype(dtype)))
 
 
+def _is_far(k: int) -> bool:
+    return abs(k) > 2**62
+
+
 def _get_diagonal(rows: Extent, columns: Extent, k: Any) -> Node:
     """Each element's distance above diagonal `k`."""
+    if context.decide(context.compute(_is_far, read_count(k))):
+        raise unsupported("a diagonal so far out")
     shift = graph.convert(read_count(k), movement.INDEX)
     return movement.iota(columns, 1, 2) - (movement.iota(rows, 0, 2) + shift)
 

@@ -10,8 +10,8 @@ from .._trace.context import unsupported
 from .._trace.graph import Node
 from . import dispatch
 from .creation import read_length
-from .number import Number, read_axes
-from .tracer import Tracer, as_tracer, deliver, get_destination, get_node, get_operand
+from .number import Number, read_axis, read_constant
+from .tracer import Tracer, as_tracer, deliver, get_destination, get_node, get_operand, get_stored
 
 _WHOLE = slice(None, None, 1)
 # NumPy copies a row of more elements faster than a kernel loads them one by one.
@@ -39,6 +39,13 @@ def _read_item(item: Any) -> Any:
     return item if item is ... else _read_bound(item)
 
 
+def _match_mask(mask: Node, shape: extents.Shape) -> None:
+    for own, other in zip(mask.shape, shape, strict=False):
+        if own.size != other.size:
+            raise IndexError("boolean index did not match indexed array")
+        own.assume_equal(other)
+
+
 class _Key:
     def __init__(self, key: Any) -> None:
         given = key if isinstance(key, tuple) else (key,)
@@ -58,13 +65,22 @@ class _Key:
         if (
             not isinstance(mask, Node)
             or any(x is not ... and x != _WHOLE for x in rest)
-            or len(rest) + len(mask.shape) > array.ndim
+            or sum(x is not ... for x in rest) + len(mask.shape) > array.ndim
+            or rest.count(...) > 1
         ):
             raise unsupported("a mask beside other indices", "use np.where")
-        for own, other in zip(mask.shape, array.extents, strict=False):
-            if own.size != other.size:
-                raise IndexError("boolean index did not match indexed array")
-            own.assume_equal(other)
+        _match_mask(mask, array.extents)
+        return mask
+
+    def get_last_mask(self, array: Tracer) -> Node | None:
+        """The mask of a key such as `[:, mask]` or `[..., mask]`, if it ends with the array."""
+        *lead, mask = self.items or [None]
+        if not lead or not isinstance(mask, Node) or mask.dtype != bool:
+            return None
+        skipped = array.ndim - len(mask.shape)
+        if skipped < 0 or len(self.arrays) > 1 or lead not in ([...], [_WHOLE] * skipped):
+            return None
+        _match_mask(mask, array.extents[skipped:])
         return mask
 
     def _find_indexed_axes(self, rank: int) -> list[int]:
@@ -139,21 +155,40 @@ def _store_through_mask(array: Tracer, mask: Node, value: Node) -> None:
 
 def set_item(array: Tracer, key: Any, value: Any) -> None:
     read = _Key(key)
-    operand = get_operand(value)
-    # NumPy checks these, and may raise, where it casts an array without a word.
-    if (
-        isinstance(operand, Node)
-        and not isinstance(value, np.ndarray)
-        and array.dtype.kind in "iu"
-        and not np.can_cast(operand.dtype, array.dtype)
-    ):
-        raise unsupported("a store of a scalar that may not fit")
+    operand = get_stored(value, array.dtype)
+    if (last := read.get_last_mask(array)) is not None and not np.ndim(value):
+        return array.write(graph.select(last, graph.convert(operand, array.dtype), array.read()))
     if (mask := read.get_mask(array)) is not None:
         return _store_through_mask(array, mask, graph.convert(operand, array.dtype))
     target = array if array.is_scalar else _look_to_write(array, read)
     if isinstance(operand, Node) and operand.shape and not target.ndim and ... not in read.items:
         raise unsupported("a store of an array in one element")
+    if type(value) is Tracer and not read.arrays and _may_overtake(target, value):
+        raise unsupported("a copy within one array by another step", "copy the source first")
     return target.write(operand)
+
+
+def _find_step(vector: Tracer) -> tuple[int, int] | None:
+    """The axis of its storage that a view's last axis runs along and by what step, if known."""
+    steps = [(axis, 1) for axis in range(len(vector.storage.node.shape))]
+    for view in vector.views:
+        if type(view) is views.Slice:
+            steps = [(axis, step * by) for (axis, step), by in zip(steps, view.steps, strict=True)]
+        elif type(view) is views.Squeeze:
+            steps = [pair for at, pair in enumerate(steps) if at not in view.axes]
+        elif type(view) is views.Transpose:
+            steps = [steps[at] for at in view.order]
+        elif type(view) is not views.Unsqueeze or view.axes:
+            return None
+    return steps[-1]
+
+
+def _may_overtake(target: Tracer, source: Tracer) -> bool:
+    """NumPy copies into a vector with no buffer, so it may read what it has just written."""
+    if target.storage is not source.storage or target.ndim != 1 or not source.ndim:
+        return False
+    own, other = _find_step(target), _find_step(source)
+    return not own or not other or (own != other and own[1] * other[1] > 0)
 
 
 def _look_to_write(array: Tracer, key: _Key) -> Tracer:
@@ -167,14 +202,20 @@ def _look_to_write(array: Tracer, key: _Key) -> Tracer:
     return target
 
 
+def _fits_float32(number: float) -> bool:
+    return abs(number) < 2**63 and float(np.float32(number)) == number
+
+
 def add_at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None) -> None:
     array, key = get_destination(a), _Key(indices)
     updates = get_node(b) if ufunc in (np.add, np.subtract) else None
     if updates is None or not key.arrays or key.get_mask(array) is not None:
         raise unsupported(f"this form of {ufunc.__name__}.at")
-    is_exact = np.result_type(array.dtype, updates.dtype) == array.dtype or (
-        array.dtype.kind in "iu" and np.result_type(array.dtype, updates.dtype).kind in "iu"
-    )
+    common = np.result_type(array.dtype, updates.dtype)
+    is_exact = common == array.dtype or (array.dtype.kind in "iu" and common.kind in "iu")
+    # NumPy adds a number in float64. If float32 holds it, rounding twice changes nothing.
+    if array.dtype == np.float32 and type(b) in (int, float, Number):
+        is_exact = context.decide(context.compute(_fits_float32, get_operand(b)))
     if array.dtype == bool or not is_exact:
         raise unsupported(f"{ufunc.__name__}.at with these dtypes")
     *chain, last = key.make_views(array)
@@ -196,7 +237,7 @@ def _read_indices(indices: Any) -> Node:
 def take(a: Any, indices: Any, axis: Any = None, *, mode: str = "raise") -> Tracer:
     array: Any = as_tracer(a)
     node = (array.reshape(-1) if axis is None else array).read()
-    (place,) = read_axes(0 if axis is None else axis, len(node.shape))
+    place = read_axis(0 if axis is None else axis, len(node.shape))
     at = _read_indices(indices)
     size = graph.convert(node.shape[place].get(), movement.INDEX)
     if mode == "wrap":
@@ -216,7 +257,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Tracer:
     rank = len(node.shape)
     if len(at.shape) != rank:
         raise ValueError("`indices` and `arr` must have the same number of dimensions")
-    (place,) = read_axes(0 if axis is None else axis, rank)
+    place = read_axis(0 if axis is None else axis, rank)
     every = [
         at if own == place else movement.iota(x, own, rank) for own, x in enumerate(node.shape)
     ]
@@ -225,7 +266,10 @@ def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Tracer:
 
 def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tracer:
     """Assumes that `minlength` is the length. If it is not, NumPy takes over."""
-    at, length = _read_indices(x), read_length(minlength)
+    at = _read_indices(x)
+    if context.current().supervisor.can_evaluate(Tracer(at)):
+        minlength = len(np.bincount(np.asarray(Tracer(at)), minlength=read_constant(minlength)))
+    length = read_length(minlength)
     terms = graph.constant(1) if weights is None else get_node(weights).to(np.float64)
     if length.size == 0 or len(at.shape) != 1 or len(terms.shape) != (weights is not None):
         raise unsupported("np.bincount without a minlength, or on such shapes")

@@ -14,7 +14,7 @@ from .._trace.extents import Extent
 from .._trace.graph import Node
 from . import dispatch
 from .creation import read_length
-from .number import read_axes, read_constant, read_count
+from .number import read_axes, read_axis, read_constant, read_count
 from .tracer import Tracer, as_tracer, get_node
 
 # Each part is compiled by itself.
@@ -40,7 +40,7 @@ def _read_parts(arrays: Any) -> list[Tracer]:
 
 def _join(nodes: Sequence[Node], axis: Any) -> Tracer:
     dtype = np.result_type(*(node.dtype for node in nodes))
-    (place,) = read_axes([axis], len(nodes[0].shape))
+    place = read_axis(axis, len(nodes[0].shape))
     return Tracer(movement.concat([node.to(dtype) for node in nodes], place))
 
 
@@ -83,7 +83,7 @@ def _get_cut(size: int, sections: int, index: int, must_be_even: bool) -> int:
 
 def _split(must_be_even: bool, ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Tracer]:
     array = as_tracer(ary)
-    (place,) = read_axes([axis], array.ndim)
+    place = read_axis(axis, array.ndim)
     if type(indices_or_sections) in (tuple, list):
         cuts = [0, *map(read_count, indices_or_sections), None]
     else:
@@ -114,7 +114,7 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Any:
     amounts: dict[int, Any] = {}
     pairs: Any = np.broadcast(range(len(shifts)), range(len(axes)))
     for first, second in pairs:
-        (place,) = read_axes([axes[second]], array.ndim)
+        place = read_axis(axes[second], array.ndim)
         amounts[place] = context.compute(
             operator.add, amounts.get(place, 0), read_count(shifts[first])
         )
@@ -184,10 +184,10 @@ def tile(A: Any, reps: Any) -> Tracer:
 
 
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Tracer:
-    if repeats.__class__ is not int:
-        raise unsupported("np.repeat with a count for each element")
+    if repeats.__class__ is not int and not issubclass(type(repeats), np.integer):
+        raise unsupported("np.repeat by an array, or by one's element")
     node = _flatten(a) if axis is None else get_node(a)
-    (place,) = read_axes([0 if axis is None else axis], len(node.shape))
+    place = read_axis(0 if axis is None else axis, len(node.shape))
     return Tracer(graph.alias(_repeat_axis(node, place, read_length(repeats), is_outer=False)))
 
 

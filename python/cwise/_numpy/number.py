@@ -133,7 +133,14 @@ class Number(StandIn):
 def read_axes(axis: Any, rank: int) -> tuple[int, ...]:
     """An array has few axes, so one that comes as a run-time int is part of the pattern."""
     listed = axis if np.iterable(axis) else [axis]
+    # Some of NumPy's functions take a bool, and others raise.
+    if any(type(x) is bool for x in listed):
+        raise context.unsupported("a bool as an axis")
     return normalize_axis_tuple(list(map(read_constant, listed)), rank)
+
+
+def read_axis(axis: Any, rank: int) -> int:
+    return read_axes([axis], rank)[0]
 
 
 def read_count(count: Any) -> context.Value | int:

@@ -13,7 +13,7 @@ from .._trace.graph import DType, Node, Op, apply, is_float
 from .._trace.views import Squeeze, Unsqueeze
 from . import dispatch
 from .number import read_axes
-from .tracer import Tracer, deliver, get_mask, get_node, get_operand
+from .tracer import Tracer, deliver, get_mask, get_node, get_operand, get_stored
 
 Axes = tuple[int, ...]
 
@@ -102,7 +102,7 @@ def _combine(
 def _read_initial(initial: Any, dtype: DType) -> Tracer:
     if initial is None or np.ndim(initial):
         raise context.unsupported("an initial value that is no number")
-    return Tracer(graph.convert(get_operand(initial), dtype))
+    return Tracer(graph.convert(get_stored(initial, dtype), dtype))
 
 
 sum = functools.partial(_combine, np.add)

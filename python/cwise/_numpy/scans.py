@@ -9,8 +9,8 @@ from .._trace import graph, movement, views
 from .._trace.context import unsupported
 from .._trace.graph import Node, is_float
 from . import dispatch
-from .number import read_axes
-from .tracer import Tracer, as_tracer, deliver, get_node
+from .number import read_axis
+from .tracer import Tracer, as_tracer, deliver, raise_if
 
 COMBINERS: dict[np.ufunc, str] = {
     np.add: "sum",
@@ -27,9 +27,9 @@ def _read(a: Any, axis: Any) -> tuple[Node, int]:
     array: Any = as_tracer(a)
     if axis is None:
         return array.reshape(-1).read(), 0
-    if type(axis) is bool or not array.ndim:
-        raise unsupported("a bool as an axis, or an axis of a scalar")
-    return array.read(), read_axes([axis], array.ndim)[0]
+    if not array.ndim:
+        raise unsupported("an axis of a scalar")
+    return array.read(), read_axis(axis, array.ndim)
 
 
 def accumulate(ufunc: np.ufunc, array: Any, axis: Any = 0, dtype: Any = None) -> Tracer:
@@ -71,7 +71,8 @@ def _locate_number(extremum: str, a: Any, axis: Any = None, **options: Any) -> T
         return _locate(extremum, array, axis, **options)
     worst = np.inf if extremum == "min" else -np.inf
     result = _locate(extremum, np.where(np.isnan(array), worst, array), axis, **options)
-    return deliver(movement.unless(get_node(np.isnan(array).all(axis, **options)), result.read()))
+    has_none = np.isnan(array).all(axis, **options)
+    return deliver(raise_if(has_none, ValueError("All-NaN slice encountered"), result.read()))
 
 
 dispatch.FUNCTIONS |= {

@@ -50,17 +50,24 @@ def _may_be_copy(view: Tracer) -> Tracer:
     return view.look(MaybeCopied(view.storage, view.storage.node))
 
 
-def reshape(a: Any, /, shape: Any) -> Tracer:
-    array = as_tracer(a)
-    chain = views.reshape(array.extents, _read_shape(shape))
+def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: Any = None) -> Tracer:
+    if order not in ("C", "F") or copy not in (None, True):
+        raise unsupported("a reshape that depends on the array's layout")
+    array, target = as_tracer(a), _read_shape(shape)
+    if order == "F":
+        array, target = transpose(array), target[::-1]
+    chain = views.reshape(array.extents, target)
     view = array.look(*chain)
+    view = transpose(view) if order == "F" else view
+    if copy:
+        return view.__copy__()
     # Adding or dropping 1s, or splitting axes, never copies.
     joins = any(type(x) is views.Regroup and max(map(len, x.joined)) > 1 for x in chain)
     return _may_be_copy(view) if joins else view
 
 
-def ravel(a: Any) -> Tracer:
-    return _may_be_copy(reshape(a, -1))
+def ravel(a: Any, order: Any = "C") -> Tracer:
+    return _may_be_copy(reshape(a, -1, order))
 
 
 def broadcast_to(array: Any, shape: Any) -> Tracer:

@@ -10,11 +10,7 @@ from .._trace import extents, movement
 from .._trace.context import unsupported
 from . import dispatch
 from .number import read_axes, read_constant
-from .tracer import as_tracer, deliver, get_node
-
-
-def _unless(is_unusual: Any, result: Any) -> Any:
-    return deliver(movement.unless(get_node(is_unusual), get_node(result)))
+from .tracer import as_tracer, deliver, get_node, raise_if
 
 
 def _skip_nan(
@@ -43,7 +39,8 @@ def _find_extreme_number(
     is_nan = np.isnan(array)
     result = reduce(np.where(is_nan, array.dtype.type(worst), array), axis, keepdims=keepdims)
     has_none = is_nan.all(axis, keepdims=keepdims)
-    return _unless(has_none, np.where(has_none, array.dtype.type(np.nan), result))
+    result = np.where(has_none, array.dtype.type(np.nan), result)
+    return deliver(movement.unless(get_node(has_none), get_node(result)))
 
 
 def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = False) -> Any:
@@ -62,22 +59,34 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = F
     dtype = np.result_type(array.dtype, factors.dtype, *["f8"] * (array.dtype.kind in "biu"))
     scale = factors.sum(axes, dtype, keepdims=keepdims)
     total = np.multiply(array, factors, dtype=dtype).sum(axes, keepdims=keepdims)
-    return total / _unless(scale == 0, scale)
+    error = ZeroDivisionError("Weights sum to zero, can't be normalized")
+    return total / deliver(raise_if(scale == 0, error, scale.read()))
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     array: Any = as_tracer(x)
     array = array if array.dtype.kind == "f" else array.astype(np.float64)
+    if type(axis) is list:
+        raise TypeError("'axis' must be None, an integer or a tuple of integers")
     axes = read_axes(range(array.ndim) if axis is None else axis, array.ndim)
     order = read_constant(ord)
     is_euclidean = {1: (None, 2), 2: (None, "fro")}.get(len(axes), [None] * (axis is None))
     if order in is_euclidean:
         return np.sqrt((array * array).sum(axes, keepdims=keepdims))
-    if len(axes) == 1 and order == 1:
+    extreme = np.max if type(order) is not str and (order or 0) > 0 else np.min
+    if len(axes) == 2 and order in (1, -1, np.inf, -np.inf):
+        summed = axes[0] if abs(order) == 1 else axes[1]
+        return extreme(abs(array).sum(summed, keepdims=True), axes, keepdims=keepdims)
+    if len(axes) != 1 or type(order) not in (int, float):
+        raise unsupported(f"np.linalg.norm of the order {order!r} over {len(axes)} axes")
+    if order in (np.inf, -np.inf):
+        return extreme(abs(array), axes, keepdims=keepdims)
+    if order == 0:
+        return (array != 0).astype(array.dtype).sum(axes, keepdims=keepdims)
+    if order == 1:
         return abs(array).sum(axes, keepdims=keepdims)
-    if len(axes) == 1 and order in (np.inf, -np.inf):
-        return (np.max if order > 0 else np.min)(abs(array), axes, keepdims=keepdims)
-    raise unsupported(f"np.linalg.norm of the order {order!r} over {len(axes)} axes")
+    total = (abs(array) ** order).sum(axes, keepdims=keepdims)
+    return total ** np.reciprocal(order, dtype=array.dtype)
 
 
 dispatch.FUNCTIONS |= {

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .._trace import context, extents, graph, views
+from .._trace import context, extents, graph, movement, views
 from .._trace.context import TraceError, unsupported
 from .._trace.graph import DType, Node, Operand
 from . import composed, dispatch, ufuncs
@@ -187,8 +187,8 @@ class Tracer(StandIn):
     def _clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
         return np.clip(self, min, max, out=out)
 
-    def _reshape(self, *shape: Any) -> Any:
-        return np.reshape(self, shape[0] if len(shape) == 1 else shape)
+    def _reshape(self, *shape: Any, **options: Any) -> Any:
+        return np.reshape(self, shape[0] if len(shape) == 1 else shape, **options)
 
     def _transpose(self, *axes: Any) -> Any:
         is_listed = len(axes) == 1 and isinstance(axes[0], tuple | list | None)
@@ -202,8 +202,8 @@ class Tracer(StandIn):
 
     _conjugate = _conj
 
-    def _flatten(self) -> Any:
-        return self.reshape(-1).copy()
+    def _flatten(self, order: Any = "C") -> Any:
+        return self.reshape(-1, order=order).copy()
 
     def _fill(self, value: Any) -> None:
         self[...] = value
@@ -313,6 +313,31 @@ def is_plain_array(value: Any) -> bool:
 
 def as_tracer(value: Any) -> Tracer:
     return value if type(value) is Tracer else Tracer(get_node(value))
+
+
+def get_stored(value: Any, dtype: DType) -> Operand:
+    """For a value that NumPy puts in an element of `dtype`."""
+    operand = get_operand(value)
+    # NumPy checks a scalar, and may raise, where it casts an array without a word.
+    if (
+        isinstance(operand, Node)
+        and not isinstance(value, np.ndarray)
+        and dtype.kind in "iu"
+        and not np.can_cast(operand.dtype, dtype)
+    ):
+        raise unsupported("a scalar that may not fit its integer type")
+    return operand
+
+
+def raise_if(is_wrong: Any, error: Exception, result: Node) -> Node:
+    """`result`, unless NumPy would raise `error` for some element of `is_wrong`."""
+    trace = context.current()
+    if trace.supervisor.can_evaluate(is_wrong):
+        if is_wrong.any():
+            raise error
+        return result
+    # A derivative whose program fails is traced again, and can then evaluate.
+    return movement.unless(is_wrong.read(), result, must_fail=bool(trace.variables))
 
 
 def get_mask(value: Any) -> Node:

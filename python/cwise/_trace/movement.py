@@ -101,9 +101,9 @@ def _note_fallible(node: Node, points: Shape) -> None:
             extent.assume_at_least(1)
 
 
-def unless(is_unusual: Node, node: Node) -> Node:
+def unless(is_unusual: Node, node: Node, must_fail: bool = False) -> Node:
     """`node`, but where NumPy would warn or raise, the call falls back on NumPy if it can."""
-    if not context.current().has_fallback:
+    if not (must_fail or context.current().has_fallback):
         return node
     # In a table of one element, the index 1 is out of bounds.
     passes = gather(graph.constant([True]), [is_unusual.to(np.uint8)])
