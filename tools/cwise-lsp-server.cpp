@@ -1,5 +1,6 @@
 //===- cwise-lsp-server.cpp - MLIR's language server, with cwise ----------===//
 
+#include "cwise/Import/Passes.h"
 #include "cwise/Pipelines/Pipelines.h"
 #include "cwise/Tools/Command/Command.h"
 #include "mlir/InitAllDialects.h"
@@ -12,5 +13,6 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::cwise::registerDialects(registry);
+  mlir::cwise::registerGenericStablehlo(registry);
   return mlir::failed(mlir::MlirLspServerMain(argc, argv, registry));
 }

@@ -1,6 +1,7 @@
 //===- cwise-opt.cpp - mlir-opt, with the cwise dialect and passes --------===//
 
 #include "cwise/Engine/Source.h"
+#include "cwise/Import/Passes.h"
 #include "cwise/Pipelines/Pipelines.h"
 #include "cwise/Tools/Command/Command.h"
 #include "mlir/InitAllDialects.h"
@@ -20,6 +21,7 @@ int main(int argc, char **argv) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   cwise::registerDialects(registry);
+  cwise::registerGenericStablehlo(registry);
 
   using namespace llvm::cl;
   opt<std::string> inputPath(Positional, desc("<program.mlir>"), init("-"));

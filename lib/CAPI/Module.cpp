@@ -5,6 +5,7 @@
 #include "cwise/Engine/Source.h"
 #include "cwise/IR/ElementTypes.h"
 #include "cwise/IR/ElementwiseOps.h"
+#include "cwise/Import/Passes.h"
 #include "cwise/Pipelines/Pipelines.h"
 #include "cwise/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -20,6 +21,7 @@ struct Parsed {
   Parsed() {
     DialectRegistry registry;
     registerDialects(registry);
+    registerGenericStablehlo(registry);
     context.appendDialectRegistry(registry);
     context.printOpOnDiagnostic(false);
   }

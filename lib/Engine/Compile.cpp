@@ -8,7 +8,9 @@
 #include "cwise/Pipelines/Pipelines.h"
 #include "cwise/Target/LLVMCode.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Support/Timing.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Config/Targets.h"
@@ -64,7 +66,7 @@ struct Cancellation : PassInstrumentation {
 } // namespace
 
 static LogicalResult lower(ModuleOp module, const CompileOptions &options,
-                           Format format) {
+                           Format format, TimingScope &timing) {
   Location nowhere = UnknownLoc::get(module.getContext());
   const Backend &backend = getBackend(options.target);
   auto canEmit = [&](const Backend &other) {
@@ -83,6 +85,13 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
   if (options.isCancelled)
     pm.addInstrumentation(std::make_unique<Cancellation>(options.isCancelled));
   buildLoweringPipeline(pm, options.target, *arch, format);
+  if (options.hasLineTables && !isDeviceCode(format))
+    pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
+  if (options.honoursFlags) {
+    if (failed(applyPassManagerCLOptions(pm)))
+      return failure();
+    pm.enableTiming(timing);
+  }
   return pm.run(module);
 }
 
@@ -159,11 +168,17 @@ cwise::compile(ModuleOp module, const CompileOptions &options, Format format) {
   if (!machine)
     return emitError(UnknownLoc::get(module.getContext()),
                      llvm::toString(machine.takeError()));
-  if (failed(checkCallees(module)) || failed(lower(module, options, format)))
+  DefaultTimingManager timers;
+  if (options.honoursFlags)
+    applyDefaultTimingManagerCLOptions(timers);
+  TimingScope timing = timers.getRootScope();
+  if (failed(checkCallees(module)) ||
+      failed(lower(module, options, format, timing)))
     return failure();
   if (isDeviceCode(format))
     return getDeviceCode(module, format);
 
+  TimingScope inLLVM = timing.nest("LLVM");
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> translated =

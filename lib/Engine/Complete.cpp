@@ -26,6 +26,16 @@ static LogicalResult importTosa(ModuleOp module) {
   return pm.run(module);
 }
 
+static LogicalResult importStablehlo(ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  if (!context->getLoadedDialect("stablehlo") &&
+      !context->getLoadedDialect("chlo"))
+    return success();
+  PassManager pm(context);
+  pm.addPass(createStablehloToCwisePass());
+  return pm.run(module);
+}
+
 static LogicalResult defineDeclaredVjps(ModuleOp module) {
   for (func::FuncOp declared : llvm::to_vector(module.getOps<func::FuncOp>())) {
     StringRef name = declared.getName();
@@ -50,5 +60,6 @@ static LogicalResult defineDeclaredVjps(ModuleOp module) {
 
 LogicalResult cwise::completeProgram(ModuleOp module) {
   return success(succeeded(importTosa(module)) &&
+                 succeeded(importStablehlo(module)) &&
                  succeeded(defineDeclaredVjps(module)));
 }

@@ -1,5 +1,6 @@
 //===- FuseRows.cpp - One row kernel for each group of launches -----------===//
 
+#include "Remarks.h"
 #include "RowGroup.h"
 #include "cwise/Fusion/Passes.h"
 #include "cwise/IR/Views.h"
@@ -159,6 +160,17 @@ std::optional<RowGroup> findGroup(cwl::LaunchOp launch,
   return std::nullopt;
 }
 
+void explainReductions(cwl::LaunchOp launch, const SymbolTable &symbols) {
+  auto kernel = symbols.lookup<cwl::KernelOp>(launch.getKernel());
+  for (OpResult result : launch.getResults())
+    if (kernel && !launch.getSweep() &&
+        kernel.getReduction(result.getResultNumber()) &&
+        llvm::any_of(result.getUsers(), llvm::IsaPred<cwl::LaunchOp>))
+      remarkNotFused(launch.getLoc())
+          << "a reduction ends its kernel, unless it and its users fit one "
+             "kernel over rows";
+}
+
 struct FuseRows : cwise::impl::FuseRowsPassBase<FuseRows> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
@@ -175,6 +187,8 @@ struct FuseRows : cwise::impl::FuseRowsPassBase<FuseRows> {
         continue;
       RowKernelBuilder(*group).build(symbols);
       for (const Member &member : llvm::reverse(group->members)) {
+        remarkFused(member.launch.getLoc())
+            << "a stage of a kernel over whole rows";
         SmallVector<Value> buffers(member.launch.getOutputs());
         erased.insert(member.launch);
         member.launch.erase();
@@ -185,6 +199,9 @@ struct FuseRows : cwise::impl::FuseRowsPassBase<FuseRows> {
             op->erase();
       }
     }
+    if (getContext().getRemarkEngine())
+      getOperation().walk(
+          [&](cwl::LaunchOp launch) { explainReductions(launch, symbols); });
   }
 };
 

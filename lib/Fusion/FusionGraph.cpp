@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FusionGraph.h"
+#include "Remarks.h"
 #include "cwise/IR/Extents.h"
 #include "cwise/Kernel/Kernels.h"
 
@@ -222,13 +223,35 @@ Group &FusionGraph::chooseGroup(Node &node, ArrayRef<Use> uses,
   return groups.emplace_front();
 }
 
+void FusionGraph::explainStore(Node &node, ArrayRef<Use> uses,
+                               Operation *outside, StringRef reason) {
+  Location loc = node.map.getLoc();
+  bool isReadLater = llvm::any_of(
+      uses, [&](const Use &use) { return use.group != node.group; });
+  if (node.group->outputs.size() > 1)
+    remarkFused(loc) << "one more output of a later op's kernel";
+  // Whether a reduction ends its kernel is for the fusion of rows to say.
+  if (isa_and_present<cwl::ReduceOp>(node.consumer))
+    return;
+  if (isReadLater && node.consumer)
+    remarkNotFused(loc)
+        << "a scan, an argmin, an argmax or a scatter ends its kernel";
+  else if (isReadLater && !reason.empty())
+    remarkNotFused(loc) << reason;
+  else if (outside && outside != block.getTerminator())
+    remarkNotFused(loc) << remark::add("'{0}' needs it in memory",
+                                       outside->getName());
+  else if (isReadLater)
+    remarkNotFused(loc) << "it is a result, so its users load it";
+}
+
 void FusionGraph::decide(Node &node, ArrayRef<Use> uses) {
   Operation *outside = findFirstOutsideUser(node);
   if (uses.empty() && !outside)
     return;
 
   SmallVector<const Use *> distinct;
-  bool isHoisted = false;
+  StringRef whyStored;
   bool isConditional = false;
   for (const Use &use : uses) {
     if (distinct.size() <= kMaxRecomputations &&
@@ -236,24 +259,32 @@ void FusionGraph::decide(Node &node, ArrayRef<Use> uses) {
           return other->group == use.group && other->indexing == use.indexing;
         }))
       distinct.push_back(&use);
-    if (isWorthHoisting(node, use.stretch))
-      (use.stretch == Stretch::Yes ? isHoisted : isConditional) = true;
-    isHoisted |= use.group->isFull() && !node.getUsedInputs().empty();
-    isHoisted |= node.readsWindow && use.group->hasConsumer;
+    if (use.group->isFull() && !node.getUsedInputs().empty())
+      whyStored = "its user's kernel is full";
+    if (node.readsWindow && use.group->hasConsumer)
+      whyStored = "it reads a padded or rolled tensor, and its user's kernel "
+                  "reduces or scans";
+    if (isWorthHoisting(node, use.stretch) && use.stretch == Stretch::Yes)
+      whyStored = "its user broadcasts it, and would repeat its work";
+    isConditional |= isWorthHoisting(node, use.stretch);
     // If its readers belong to different conditional maps, it gets a branch of
     // its own. Otherwise it would be computed at every point.
     isConditional |= node.cost >= kCostly && use.owner != uses.front().owner;
   }
-  bool isRepeated = distinct.size() > kMaxRecomputations ||
-                    (distinct.size() > 1 && node.cost >= kCostly);
-  if (!outside && !node.consumer && !isHoisted && !isRepeated) {
+  if (distinct.size() > kMaxRecomputations ||
+      (distinct.size() > 1 && node.cost >= kCostly))
+    whyStored =
+        "its users read it in several ways, and each would repeat its work";
+  if (!outside && !node.consumer && whyStored.empty()) {
     node.decision =
         isConditional ? FusionDecision::Conditional : FusionDecision::Inlined;
+    remarkFused(node.map.getLoc()) << "computed inside the kernel of its user";
     return;
   }
   node.decision = FusionDecision::Stored;
   node.group = &chooseGroup(node, uses, outside);
   node.group->outputs.push_back(&node);
+  explainStore(node, uses, outside, whyStored);
 }
 
 FusionGraph::FusionGraph(Block &block) : block(block) {

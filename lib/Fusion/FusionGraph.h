@@ -97,6 +97,8 @@ private:
 
   void estimateCosts();
   void decide(Node &node, ArrayRef<Use> uses);
+  void explainStore(Node &node, ArrayRef<Use> uses, Operation *outside,
+                    StringRef reason);
   Group &chooseGroup(Node &node, ArrayRef<Use> uses,
                      Operation *firstOutsideUser);
   Operation *findFirstOutsideUser(Node &node) const;

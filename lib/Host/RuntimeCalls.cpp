@@ -27,6 +27,8 @@ static void appendType(SmallVectorImpl<int64_t> &words, MemRefType type,
 }
 
 static cwrt::HostReads getHostReads(Operation *op, cwl::EnterOp enter) {
+  if (isa<cwl::DownloadOp>(op))
+    return cwrt::HostReads::DeviceMemory;
   if (auto load = dyn_cast<memref::LoadOp>(op))
     for (int32_t index : enter.getScalars())
       if (load.getMemref() == enter.getResult(index))
@@ -39,7 +41,7 @@ static cwrt::HostReads getHostReads(Operation *op, cwl::EnterOp enter) {
   // Like an element, an address differs from one call to the next.
   return ignoresElements && !isa<memref::ExtractAlignedPointerAsIndexOp>(op)
              ? cwrt::HostReads::None
-             : cwrt::HostReads::Any;
+             : cwrt::HostReads::HostMemory;
 }
 
 static cwrt::HostReads findHostReads(cwl::EnterOp enter) {
@@ -289,15 +291,35 @@ struct Lowering {
   }
 
   /// Any non-zero byte is true, which LLVM's load of an i1 does not promise.
+  Value loadElement(Value address, Type type) {
+    if (!type.isInteger(1))
+      return LLVM::LoadOp::create(rewriter, loc, converter.convertType(type),
+                                  address);
+    Value byte =
+        LLVM::LoadOp::create(rewriter, loc, rewriter.getI8Type(), address);
+    return LLVM::ICmpOp::create(
+        rewriter, loc, LLVM::ICmpPredicate::ne, byte,
+        LLVM::ZeroOp::create(rewriter, loc, byte.getType()));
+  }
+
   void lower(memref::LoadOp op, memref::LoadOpAdaptor in) {
     Value address =
         LLVM::getStridedElementPtr(rewriter, loc, converter, op.getMemRefType(),
                                    in.getMemref(), in.getIndices());
-    Value byte =
-        LLVM::LoadOp::create(rewriter, loc, rewriter.getI8Type(), address);
-    rewriter.replaceOpWithNewOp<LLVM::ICmpOp>(
-        op, LLVM::ICmpPredicate::ne, byte,
-        LLVM::ZeroOp::create(rewriter, loc, byte.getType()));
+    rewriter.replaceOp(op, loadElement(address, op.getType()));
+  }
+
+  void lower(cwl::DownloadOp op, cwl::DownloadOpAdaptor in) {
+    auto type = cast<MemRefType>(op.getSource().getType());
+    int64_t bytes = getElementBytes(op, type);
+    Frame frame(rewriter, op,
+                llvm::divideCeilSigned(bytes, int64_t(sizeof(int64_t))));
+    call("cwise_rt_download",
+         {frame.base,
+          LLVM::getStridedElementPtr(rewriter, loc, converter, type,
+                                     in.getSource(), in.getIndices()),
+          word(rewriter, loc, bytes)});
+    rewriter.replaceOp(op, loadElement(frame.base, op.getType()));
   }
 
   void call(StringRef name, ValueRange arguments) {
@@ -343,12 +365,13 @@ struct RuntimeCall : ConvertOpToLLVMPattern<Op> {
 void cwise::populateRuntimeCallPatterns(const LLVMTypeConverter &converter,
                                         RuntimeInterface &runtime,
                                         RewritePatternSet &patterns) {
-  patterns.add<RuntimeCall<cf::AssertOp>, RuntimeCall<cwl::EnterOp>,
-               RuntimeCall<cwl::EqualExtentsOp>, RuntimeCall<cwl::IotaOp>,
-               RuntimeCall<cwl::LaunchOp>, RuntimeCall<cwl::RequireOp>,
-               RuntimeCall<cwl::ResultOp>, RuntimeCall<cwl::UploadOp>,
-               RuntimeCall<memref::AllocOp>, RuntimeCall<memref::DeallocOp>,
-               RuntimeCall<memref::LoadOp>>(converter, runtime);
+  patterns.add<RuntimeCall<cf::AssertOp>, RuntimeCall<cwl::DownloadOp>,
+               RuntimeCall<cwl::EnterOp>, RuntimeCall<cwl::EqualExtentsOp>,
+               RuntimeCall<cwl::IotaOp>, RuntimeCall<cwl::LaunchOp>,
+               RuntimeCall<cwl::RequireOp>, RuntimeCall<cwl::ResultOp>,
+               RuntimeCall<cwl::UploadOp>, RuntimeCall<memref::AllocOp>,
+               RuntimeCall<memref::DeallocOp>, RuntimeCall<memref::LoadOp>>(
+      converter, runtime);
 }
 
 /// Every cycle has a block that is entered from itself or from a later one.

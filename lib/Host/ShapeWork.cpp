@@ -3,6 +3,7 @@
 #include "ShapeWork.h"
 #include "cwise/Kernel/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -51,9 +52,10 @@ void cwise::hoistShapeWork(Block &block) {
   Operation *firstLate = nullptr;
   DenseSet<Operation *> late;
   for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
-    bool isShapeWork = isa<cwl::EnterOp, cwl::RequireOp, cwl::ResultOp,
-                           memref::LoadOp, bufferization::ToTensorOp>(op) ||
-                       isShapeArithmetic(&op);
+    bool isShapeWork =
+        isa<cf::AssertOp, cwl::EnterOp, cwl::RequireOp, cwl::ResultOp,
+            memref::LoadOp, bufferization::ToTensorOp>(op) ||
+        isShapeArithmetic(&op);
     bool isReady = llvm::none_of(op.getOperands(), [&](Value operand) {
       return late.contains(operand.getDefiningOp());
     });

@@ -8,9 +8,11 @@ cwise_library(CwiseIR
   ElementTypes.cpp
   ElementwiseOps.cpp
   Expr.cpp
+  ExtentEmitter.cpp
   Extents.cpp
   Fold.cpp
   Inference.cpp
+  Laws.cpp
   Math/Arithmetic.cpp
   Math/Logic.cpp
   Math/Reductions.cpp
@@ -19,7 +21,10 @@ cwise_library(CwiseIR
   Math/Trigamma.cpp
   MovementOps.cpp
   Reduction.cpp
+  ReductionLaws.cpp
+  ResultShapes.cpp
   ShapeAnalysis.cpp
+  ShapeProofs.cpp
   Syntax.cpp
   TensorOps.cpp
   Views.cpp)

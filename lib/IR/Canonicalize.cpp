@@ -1,5 +1,6 @@
 //===- Canonicalize.cpp - Towards pairwise ops of precise types -----------===//
 
+#include "Laws.h"
 #include "cwise/IR/ElementwiseOps.h"
 #include "cwise/IR/ShapeAnalysis.h"
 #include "cwise/IR/TensorOps.h"
@@ -173,7 +174,7 @@ private:
     FailureOr<Alignment> alignment = getAlignment(op);
     if (failed(alignment))
       return rewriter.notifyMatchFailure(op, "a rank is unknown");
-    ShapeAnalysis analysis;
+    ShapeAnalysis analysis = ShapeAnalysis::forProofs();
     ShapeSolution solution = analysis.solve(op, *alignment);
     if (solution.conflict)
       return rewriter.notifyMatchFailure(op, "the error belongs to run time");
@@ -229,4 +230,6 @@ void CwiseDialect::getCanonicalizationPatterns(
                Unreverse<BroadcastReverseSubOp, BroadcastSubOp>,
                Unreverse<BroadcastReverseDivOp, BroadcastDivOp>,
                Unreverse<BroadcastReverseModOp, BroadcastModOp>>(getContext());
+  populateElementwiseLaws(patterns);
+  populateReductionLaws(patterns);
 }

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Laws.h"
 #include "cwise/IR/ConstantEvaluator.h"
 #include "cwise/IR/ElementwiseOps.h"
 #include "cwise/IR/ShapeAnalysis.h"
@@ -13,10 +14,6 @@
 
 using namespace mlir;
 using namespace mlir::cwise;
-
-/// Folding interns every intermediate value, so larger results are computed at
-/// run time instead.
-static constexpr int64_t kMaxFoldedElements = 1024;
 
 /// The element of `operand` that lies at `position` in the op's index space.
 static TypedAttr elementAt(DenseElementsAttr operand,
@@ -67,35 +64,6 @@ static OpFoldResult foldConstants(ElementwiseOp op,
   return DenseElementsAttr::get(type, values);
 }
 
-static bool isSplatOf(Attribute attribute, Neutral neutral) {
-  auto splat = dyn_cast_if_present<SplatElementsAttr>(attribute);
-  if (!splat)
-    return false;
-  if (isa<FloatType>(splat.getElementType())) {
-    auto value = splat.getSplatValue<APFloat>();
-    return (neutral == Neutral::Zero && value.isPosZero()) ||
-           (neutral == Neutral::NegativeZero && value.isNegZero()) ||
-           (neutral == Neutral::One && value.isExactlyValue(1));
-  }
-  auto value = splat.getSplatValue<APInt>();
-  if (neutral == Neutral::AllOnes)
-    return value.isAllOnes();
-  return neutral == Neutral::One ? value.isOne() : value.isZero();
-}
-
-template <template <Neutral> class Side, Neutral... Values>
-static bool isOneOf(Operation *op, Attribute operand) {
-  return ((op->hasTrait<Side<Values>::template Impl>() &&
-           isSplatOf(operand, Values)) ||
-          ...);
-}
-
-template <template <Neutral> class Side>
-static bool isNeutral(Operation *op, Attribute operand) {
-  using enum Neutral;
-  return isOneOf<Side, Zero, NegativeZero, One, AllOnes>(op, operand);
-}
-
 /// Operand `index` in place of a result that is known to hold its values.
 static OpFoldResult forward(Operation *op, unsigned index) {
   Value operand = op->getOperand(index);
@@ -107,9 +75,10 @@ static OpFoldResult forward(Operation *op, unsigned index) {
 }
 
 static OpFoldResult foldUnaryLaws(Operation *op, bool onIntegers) {
-  if (onIntegers && op->hasTrait<trait::KeepsIntegers>())
-    return forward(op, 0);
   Operation *inner = op->getOperand(0).getDefiningOp();
+  if (op->hasTrait<trait::Rounding>() &&
+      (onIntegers || (inner && inner->hasTrait<trait::Rounding>())))
+    return forward(op, 0);
   if (!inner || inner->getName() != op->getName())
     return {};
   if (op->hasTrait<trait::Idempotence>())
@@ -121,9 +90,9 @@ static OpFoldResult foldUnaryLaws(Operation *op, bool onIntegers) {
 
 static OpFoldResult foldBinaryLaws(Operation *op, ArrayRef<Attribute> operands,
                                    bool onIntegers) {
-  if (isNeutral<trait::RightNeutral>(op, operands[1]))
+  if (hasLaw<trait::RightNeutral>(op, operands[1]))
     return forward(op, 0);
-  if (isNeutral<trait::LeftNeutral>(op, operands[0]) ||
+  if (hasLaw<trait::LeftNeutral>(op, operands[0]) ||
       isa<CopyOp, BroadcastCopyOp>(op))
     return forward(op, 1);
   if (op->getOperand(0) == op->getOperand(1) &&
@@ -145,21 +114,45 @@ OpFoldResult cwise::foldElementwise(Operation *op,
   return {};
 }
 
-OpFoldResult CastOp::fold(FoldAdaptor) { return forward(*this, 0); }
+/// Whether every value survives a cast to `other` and back.
+static bool survives(Type type, Type other) {
+  auto floating = dyn_cast<FloatType>(other);
+  if (auto own = dyn_cast<FloatType>(type))
+    return floating && APFloat::isRepresentableBy(own.getFloatSemantics(),
+                                                  floating.getFloatSemantics());
+  return type.getIntOrFloatBitWidth() <= (floating
+                                              ? floating.getFPMantissaWidth()
+                                              : other.getIntOrFloatBitWidth());
+}
 
-static OpFoldResult foldSelect(Operation *op, Attribute condition) {
+OpFoldResult CastOp::fold(FoldAdaptor) {
+  auto inner = getOperand().getDefiningOp<CastOp>();
+  if (inner && inner.getOperand().getType() == getType() &&
+      hasProvenShapes(inner) &&
+      survives(inferElementType(), inner.inferElementType()))
+    return inner.getOperand();
+  return forward(*this, 0);
+}
+
+static OpFoldResult foldSelect(Operation *op, ArrayRef<Attribute> operands) {
+  Attribute condition = operands[0];
+  // `forward` sees to it that the result is a bool.
+  if (isSplatOf(operands[1], Special::One) &&
+      isSplatOf(operands[2], Special::Zero))
+    if (OpFoldResult same = forward(op, 0))
+      return same;
   if (op->getOperand(1) == op->getOperand(2) ||
-      isSplatOf(condition, Neutral::One))
+      isSplatOf(condition, Special::One))
     return forward(op, 1);
-  if (isSplatOf(condition, Neutral::Zero))
+  if (isSplatOf(condition, Special::Zero))
     return forward(op, 2);
   return {};
 }
 
 OpFoldResult SelectOp::fold(FoldAdaptor adaptor) {
-  return foldSelect(*this, adaptor.getCondition());
+  return foldSelect(*this, adaptor.getOperands());
 }
 
 OpFoldResult BroadcastSelectOp::fold(FoldAdaptor adaptor) {
-  return foldSelect(*this, adaptor.getCondition());
+  return foldSelect(*this, adaptor.getOperands());
 }

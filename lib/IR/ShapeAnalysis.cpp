@@ -79,7 +79,7 @@ std::optional<Shape> ShapeAnalysis::deriveShape(Value tensor) {
     return getShape(roll.getInput());
   auto op = tensor.getDefiningOp<AlignedOp>();
   if (!op)
-    return std::nullopt;
+    return isForProofs ? proveShape(tensor) : std::nullopt;
   FailureOr<Alignment> alignment = getAlignment(op);
   if (failed(alignment))
     return std::nullopt;
@@ -135,13 +135,6 @@ bool cwise::hasProvenShapes(Operation *op) {
   return prove(cast<AlignedOp>(op), analysis).has_value();
 }
 
-static bool areEqual(const ExtentTable &extents, const Shape &lhs,
-                     const Shape &rhs) {
-  return llvm::equal(lhs, rhs, [&](Extent left, Extent right) {
-    return extents.areEqual(left, right);
-  });
-}
-
 bool cwise::resultIsShapedLike(AlignedOp op, unsigned index) {
   // Types alone: a proof through another operand's op would rest on that op's
   // checks, which go with it once the result no longer uses it.
@@ -150,7 +143,26 @@ bool cwise::resultIsShapedLike(AlignedOp op, unsigned index) {
   if (!solution)
     return false;
   Shape own = analysis.getShape(op->getOperand(index));
-  return areEqual(analysis.extents, own, solution->result);
+  return analysis.extents.areEqual(own, solution->result);
+}
+
+Risk cwise::findRisk(Value value) {
+  constexpr size_t kMaxValues = 256;
+  Risk risk = Risk::None;
+  SetVector<Value> values;
+  values.insert(value);
+  for (size_t next = 0; next < values.size(); ++next) {
+    Operation *op = values[next].getDefiningOp();
+    if (!op)
+      continue;
+    bool isSafe = isSpeculatable(op);
+    if ((!isSafe && !op->hasTrait<trait::ShapeChecked>()) ||
+        op->getNumRegions() > 0 || values.size() > kMaxValues)
+      return Risk::OnElements;
+    risk = isSafe ? risk : Risk::OnShapes;
+    values.insert_range(op->getOperands());
+  }
+  return risk;
 }
 
 static Value getShapeSource(Value value) {
@@ -181,7 +193,7 @@ bool cwise::keepsShape(LoopLikeOpInterface loop, BlockArgument argument) {
   }
   ShapeAnalysis analysis;
   Shape before = analysis.getShape(argument);
-  return areEqual(analysis.extents, before, analysis.getShape(yielded));
+  return analysis.extents.areEqual(before, analysis.getShape(yielded));
 }
 
 Value cwise::skipRankErasure(Value tensor) {

@@ -2,15 +2,19 @@
 
 #include "cwise/IR/TensorOps.h"
 #include "AttributeNames.h"
+#include "Laws.h"
 #include "Syntax.h"
 #include "cwise/IR/ShapeAnalysis.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
 
-/// A reduction over nothing but 1s is its input. A float extremum stays, since
-/// a NaN takes no gradient from it, but would from the input.
-static OpFoldResult foldReduction(Operation *op) {
+static OpFoldResult foldReduction(Operation *op, Attribute constant) {
+  if (DenseElementsAttr result =
+          reduceConstant(cast<ReductionOp>(op), constant))
+    return result;
+  // A reduction over nothing but 1s is its input. A float extremum stays, since
+  // a NaN takes no gradient from it, but would from the input.
   Value input = op->getOperand(0);
   if (cast<ReductionOp>(op).getReduction()->isIdempotent() &&
       isa<FloatType>(getElementTypeOrSelf(input)))
@@ -76,5 +80,5 @@ OpFoldResult SumToOp::fold(FoldAdaptor) {
   if (getInput().getType() == getType() &&
       shareShapeSource(getInput(), getLike()))
     return getInput();
-  return foldReduction(*this);
+  return foldReduction(*this, /*constant=*/{});
 }

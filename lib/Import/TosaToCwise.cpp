@@ -1,4 +1,4 @@
-//===- TosaToCwise.cpp - TOSA's elementwise ops as cwise ops --------------===//
+//===- TosaToCwise.cpp - TOSA's ops as cwise ops --------------------------===//
 //
 // TOSA stretches extents of 1 between operands of one rank, which is a case of
 // NumPy's rule. What it leaves unpredictable gets the value that cwise defines.
@@ -38,15 +38,21 @@ bool isZero(Value value) {
   return matchPattern(value, m_Zero()) || matchPattern(value, m_PosZeroFloat());
 }
 
+bool hasRanks(Operation *op) {
+  return llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>);
+}
+
 /// Whether the op's attributes and parameters leave it a plain function.
 template <typename Op>
 bool isPlain(Op op) {
   if constexpr (requires { op.getNanMode(); })
     return op.getNanMode() == tosa::NanPropagationMode::PROPAGATE ||
-           !floats(getElementTypeOrSelf(op.getType()));
+           !floats(getElementTypeOrSelf(op->getOperand(0)));
   return true;
 }
 bool isPlain(tosa::ArithmeticRightShiftOp op) { return !op.getRound(); }
+bool isPlain(tosa::GatherOp op) { return hasRanks(op); }
+bool isPlain(tosa::ScatterOp op) { return hasRanks(op); }
 bool isPlain(tosa::MulOp op) { return isZero(op.getShift()); }
 bool isPlain(tosa::NegateOp op) {
   return isZero(op.getInput1Zp()) && isZero(op.getOutputZp());
@@ -125,6 +131,28 @@ Formula reduce(StringLiteral function) {
     return in.emitter.create(function, in[0],
                              {{"axes", builder.getDenseI64ArrayAttr(axis)},
                               {"keepdims", builder.getUnitAttr()}});
+  };
+}
+
+Expr argmax(const Operands &in) {
+  Builder &builder = in.emitter.builder;
+  int64_t axis = in.op->getAttrOfType<IntegerAttr>("axis").getInt();
+  return in.cast(in.emitter.create("reduce_argmax", in[0],
+                                   {{"axis", builder.getI64IntegerAttr(axis)}}),
+                 in.getResultElement());
+}
+
+/// Indexes axis 1 of the first operand, by a row of indices for each batch.
+Formula indexBatches(StringLiteral function) {
+  return [=](const Operands &in) {
+    Expr values = in[0], indices = in[1];
+    SmallVector<Expr> operands{
+        values, in.emitter.createIota(indices.getValue(), 0), indices};
+    if (in.op->getNumOperands() > 2)
+      operands.push_back(in[2]);
+    return in.emitter.create(
+        function, operands,
+        {{"axis", in.emitter.builder.getI64IntegerAttr(0)}});
   };
 }
 
@@ -213,6 +241,12 @@ RewritePatternSet getRows(MLIRContext *context) {
   addRow<tosa::ReduceProductOp>(rows, numbers, reduce("reduce_prod"));
   addRow<tosa::ReduceMinOp>(rows, numbers, reduce("reduce_min"));
   addRow<tosa::ReduceMaxOp>(rows, numbers, reduce("reduce_max"));
+  addRow<tosa::ReduceAnyOp>(rows, bools, reduce("reduce_any"));
+  addRow<tosa::ReduceAllOp>(rows, bools, reduce("reduce_all"));
+  addRow<tosa::ArgMaxOp>(rows, numbers, argmax);
+
+  addRow<tosa::GatherOp>(rows, anyType, indexBatches("gather"));
+  addRow<tosa::ScatterOp>(rows, anyType, indexBatches("scatter"));
   // clang-format on
   return rows;
 }

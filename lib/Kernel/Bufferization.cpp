@@ -76,6 +76,35 @@ struct IotaModel : BufferizableOpInterface::ExternalModel<IotaModel, IotaOp> {
   }
 };
 
+struct DownloadModel
+    : BufferizableOpInterface::ExternalModel<DownloadModel, DownloadOp> {
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const AnalysisState &) const {
+    return true;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const AnalysisState &) const {
+    return false;
+  }
+  AliasingValueList getAliasingValues(Operation *, OpOperand &,
+                                      const AnalysisState &) const {
+    return {};
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    auto download = cast<DownloadOp>(op);
+    FailureOr<Value> source =
+        getBuffer(rewriter, download.getSource(), options, state);
+    if (failed(source))
+      return failure();
+    replaceOpWithNewBufferizedOp<DownloadOp>(rewriter, op, *source,
+                                             download.getIndices());
+    return success();
+  }
+};
+
 /// The sizes and strides of a buffer once it is collapsed.
 struct CollapsedLayout {
   CollapsedLayout(ImplicitLocOpBuilder &builder, CollapseOp op,
@@ -187,6 +216,7 @@ struct CollapseModel
 void cwise::cwl::registerBufferization(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, KernelDialect *) {
     CollapseOp::attachInterface<CollapseModel>(*context);
+    DownloadOp::attachInterface<DownloadModel>(*context);
     IotaOp::attachInterface<IotaModel>(*context);
     LaunchOp::attachInterface<LaunchModel>(*context);
   });

@@ -173,6 +173,12 @@ void LaunchOp::getEffects(
   }
 }
 
+void DownloadOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (isa<MemRefType>(getSource().getType()))
+    effects.emplace_back(MemoryEffects::Read::get(), &getSourceMutable());
+}
+
 cwrt::KernelHeader CodeOp::getHeader() {
   auto count = [](ArrayAttr list) { return list ? std::ssize(list) : 0; };
   SweepAttr sweep = getSweepAttr();

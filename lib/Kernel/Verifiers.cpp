@@ -371,3 +371,10 @@ LogicalResult ResultOp::verify() {
                          << getReplacesAttr();
   return verifyElements(*this, getType().getElementType());
 }
+
+LogicalResult DownloadOp::verify() {
+  if (std::ssize(getIndices()) !=
+      cast<ShapedType>(getSource().getType()).getRank())
+    return emitOpError() << "needs one index for each axis";
+  return success();
+}

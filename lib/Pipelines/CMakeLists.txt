@@ -2,5 +2,5 @@ cwise_library(CwisePipelines
   Backends.cpp
   Pipelines.cpp
   Registration.cpp
-  LINK CwiseChecks CwiseFusion CwiseHost CwiseImport CwiseTargetCpu CwiseTargetCuda CwiseTargetEmulator
-       CwiseTargetSpirv)
+  LINK CwiseChecks CwiseFusion CwiseHost CwiseImport CwiseInterfaces CwiseTargetCpu CwiseTargetCuda
+       CwiseTargetEmulator CwiseTargetSpirv)

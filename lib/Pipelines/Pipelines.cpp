@@ -25,7 +25,9 @@ void cwise::buildSimplifyPipeline(OpPassManager &pm) {
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createDecomposeUpstreamOpsPass());
+  pm.addPass(createScalarizeExtractsPass());
   pm.addPass(createInsertChecksPass());
+  pm.addPass(createRefineRanksPass());
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createCSEPass());
 }

@@ -6,6 +6,7 @@
 #include "cwise/Host/Passes.h"
 #include "cwise/IR/Dialect.h"
 #include "cwise/Import/Passes.h"
+#include "cwise/Interfaces/Models.h"
 #include "cwise/Kernel/Ops.h"
 #include "cwise/Pipelines/Backends.h"
 #include "cwise/Pipelines/Pipelines.h"
@@ -89,6 +90,7 @@ void cwise::registerDialects(DialectRegistry &registry) {
   });
   func::registerInlinerExtension(registry);
   registerBufferizationModels(registry);
+  registerInterfaceModels(registry);
   registerLinalgViewModels(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);

@@ -1,8 +1,11 @@
 cwise_library(CwiseTransforms
   CheckLimits.cpp
+  ControlFlowPullbacks.cpp
+  Differentiator.cpp
   LinalgViews.cpp
   MovementPullbacks.cpp
   Pullbacks.cpp
+  RefineRanks.cpp
   ScanPullbacks.cpp
   TensorEmitter.cpp
   Vjp.cpp

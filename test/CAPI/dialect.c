@@ -19,6 +19,28 @@ static MlirModule parse(MlirContext context) {
                    "}"));
 }
 
+/* Upstream asks `InferTypeOpInterface` for the type of the result. */
+static void printInferredComparison(MlirContext context) {
+  MlirLocation nowhere = mlirLocationUnknownGet(context);
+  MlirType types[] = {
+      mlirTypeParseGet(context,
+                       mlirStringRefCreateFromCString("tensor<?x1xf32>")),
+      mlirTypeParseGet(context,
+                       mlirStringRefCreateFromCString("tensor<4xf32>"))};
+  MlirBlock block =
+      mlirBlockCreate(2, types, (MlirLocation[]){nowhere, nowhere});
+  MlirOperationState state = mlirOperationStateGet(
+      mlirStringRefCreateFromCString("cwise.broadcast_less"), nowhere);
+  mlirOperationStateAddOperands(&state, 2,
+                                (MlirValue[]){mlirBlockGetArgument(block, 0),
+                                              mlirBlockGetArgument(block, 1)});
+  mlirOperationStateEnableResultTypeInference(&state);
+  MlirOperation op = mlirOperationCreate(&state);
+  mlirTypePrint(mlirValueGetType(mlirOperationGetResult(op, 0)), print, NULL);
+  mlirOperationDestroy(op);
+  mlirBlockDestroy(block);
+}
+
 int main(void) {
   MlirContext context = mlirContextCreate();
   MlirDialectHandle handle = mlirGetDialectHandle__cwise__();
@@ -28,6 +50,8 @@ int main(void) {
   fprintf(stderr, " knows broadcast_add: %d\n",
           mlirContextIsRegisteredOperation(
               context, mlirStringRefCreateFromCString("cwise.broadcast_add")));
+  // CHECK: tensor<?x4xi1>
+  printInferredComparison(context);
 
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   cwiseRegisterDialects(registry);

@@ -39,7 +39,8 @@ def test_examples(cpu, tmp_path, page):
             (tmp_path / name[1]).write_text(block)
             output_of(command("cwise-opt", name[1], cwd=tmp_path))
     # Only a page that names Debian's folder of MLIR's tools finds them, wherever they really are.
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    folders = str(BIN), os.path.dirname(sys.executable), os.environ["PATH"]
+    environment = os.environ | {"PATH": os.pathsep.join(folders)}
     exports = ""
     for block in find_blocks(page, "console"):
         for line, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):

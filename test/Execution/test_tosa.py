@@ -71,6 +71,8 @@ EXACT = [
     ("reduce_product i", "axis = 0 : i32", "i32"),
     ("reduce_max positive", "axis = 1 : i32", "f32"),
     ("reduce_min i", "axis = 1 : i32", "i32"),
+    ("reduce_any p", "axis = 0 : i32", "i1"),
+    ("reduce_all p", "axis = 0 : i32", "i1"),
 ]
 ROUNDED = [
     *((f"{op} x", "", "f32") for op in ("exp", "sin", "cos", "tanh", "erf", "sigmoid")),
@@ -124,3 +126,23 @@ def test_same_values_as_upstream(cpu, rows, style):
             assert_same(got, expected, str(row))
         else:
             assert_close(got, expected, rtol=5e-7, label=str(row))
+
+
+def test_indexing(target):
+    source = """!values = tensor<2x5x3xf32>
+    !rows = tensor<2x2x3xf32>
+    func.func @main(%x: !values, %at: tensor<2x2xi32>) -> (!values, tensor<2x3xi32>) {
+      %rows = tosa.gather %x, %at : (!values, tensor<2x2xi32>) -> !rows
+      %positive = tosa.abs %rows : (!rows) -> !rows
+      %y = tosa.scatter %x, %at, %positive : (!values, tensor<2x2xi32>, !rows) -> !values
+      %best = tosa.argmax %y {axis = 1 : i32} : (!values) -> tensor<2x3xi32>
+      return %y, %best : !values, tensor<2x3xi32>
+    }"""
+    assert "tosa." not in optimize(source, "--convert-tosa-to-cwise")
+    x, at = floats((2, 5, 3), 9, np.nan), np.array([[4, 0], [1, 2]], np.int32)
+    expected = x.copy()
+    for batch, rows in enumerate(at):
+        expected[batch, rows] = abs(x[batch, rows])
+    y, best = target.run(source, x, at, results=2)
+    assert_same(y, expected)
+    assert_same(best, expected.argmax(1).astype(np.int32))

@@ -77,17 +77,13 @@ func.func @integer_neutrals(%x: !i) -> !i {
 // CHECK: cwise.sub
 // CHECK-NEXT: cwise.div
 // CHECK-NEXT: cwise.safe_div
-// CHECK-NEXT: cwise.shift_left
-// CHECK-NEXT: cwise.shift_right
-func.func @keeps_right_neutrals_on_the_left(%x: !i) -> (!i, !i, !i, !i, !i) {
+func.func @keeps_right_neutrals_on_the_left(%x: !i) -> (!i, !i, !i) {
   %zero = cwise.constant dense<0> : !i
   %one = cwise.constant dense<1> : !i
   %0 = cwise.sub %zero, %x : !i
   %1 = cwise.div %one, %x : !i
   %2 = cwise.safe_div %one, %x : !i
-  %3 = cwise.shift_left %zero, %x : !i
-  %4 = cwise.shift_right %zero, %x : !i
-  return %0, %1, %2, %3, %4 : !i, !i, !i, !i, !i
+  return %0, %1, %2 : !i, !i, !i
 }
 
 // CHECK-LABEL: @keeps_other_constants
@@ -144,11 +140,11 @@ func.func @idempotent_on_integers(%x: !i) -> !i {
 // CHECK-LABEL: @keeps_two_values_and_other_ops
 // CHECK-NEXT: cwise.bitwise_and
 // CHECK-NEXT: cwise.minimum
-// CHECK-NEXT: cwise.bitwise_xor
+// CHECK-NEXT: cwise.add
 func.func @keeps_two_values_and_other_ops(%x: !i, %y: !i) -> (!i, !i, !i) {
   %0 = cwise.bitwise_and %x, %y : !i
   %1 = cwise.minimum %x, %y : !i
-  %2 = cwise.bitwise_xor %x, %x : !i
+  %2 = cwise.add %x, %x : !i
   return %0, %1, %2 : !i, !i, !i
 }
 
@@ -208,10 +204,6 @@ func.func @keeps_inverse_that_checks_a_shape(%x: !d) -> !d {
 // CHECK-NEXT: cwise.abs
 // CHECK-NEXT: cwise.sign
 // CHECK-NEXT: cwise.floor
-// CHECK-NEXT: cwise.ceil
-// CHECK-NEXT: cwise.trunc
-// CHECK-NEXT: cwise.round %
-// CHECK-NEXT: cwise.round_even
 // CHECK-NEXT: return
 func.func @idempotent_once_each(%x: !f) -> !f {
   %0 = cwise.abs %x : !f

@@ -16,11 +16,9 @@ func.func @other_dialect(%x: tensor<2xf32>) -> tensor<2xf32> {
 
 // -----
 
-func.func @captured_by_a_region(%c: i1, %x: f32, %y: f32) -> (f32, f32) {
-  // expected-error @+1 {{'scf.if' op has no derivative}}
-  %0:2 = scf.if %c -> (f32, f32) {
-    scf.yield %x, %y : f32, f32
-  } else {
+func.func @captured_by_a_region(%x: f32, %y: f32) -> (f32, f32) {
+  // expected-error @+1 {{'scf.execute_region' op has no derivative}}
+  %0:2 = scf.execute_region -> (f32, f32) {
     scf.yield %y, %x : f32, f32
   }
   return %0#0, %0#1 : f32, f32

@@ -19,8 +19,8 @@ func.func @signature(%n: tensor<2xi32>, %x: tensor<2xf32>, %unused: f64)
 // -----
 
 // CHECK-LABEL: @sums_over_stretched_axes_vjp(
-// CHECK-SAME: %{{[^ ]+}}: tensor<2x3xf32>, %[[Y:[^ ]+]]: tensor<3xf32>, %[[G:[^ ]+]]:
-// CHECK-NEXT: %[[DY:.+]] = cwise.sum_to %[[G]], %[[Y]]
+// CHECK-SAME: %{{[^ ]+}}: tensor<2x3xf32>, %{{[^ ]+}}: tensor<3xf32>, %[[G:[^ ]+]]:
+// CHECK-NEXT: %[[DY:.+]] = cwise.reduce_sum %[[G]] {axes = array<i64: 0>}
 // CHECK-NEXT: return %[[G]], %[[DY]]
 func.func @sums_over_stretched_axes(%x: tensor<2x3xf32>, %y: tensor<3xf32>) -> tensor<2x3xf32> {
   %0 = cwise.broadcast_add %x, %y : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2x3xf32>
@@ -44,7 +44,7 @@ func.func @sums_by_run_time_extents(%x: tensor<?xf32>, %y: tensor<?xf32>) -> ten
 // -----
 
 // CHECK-LABEL: @sums_along_the_axes_of_the_mode_vjp(
-// CHECK: cwise.sum_to {{.*}} -> tensor<3x1xf32>
+// CHECK: cwise.reduce_sum {{.*}} -> tensor<3x1xf32>
 // CHECK: tensor.collapse_shape {{.*}} into tensor<3xf32>
 func.func @sums_along_the_axes_of_the_mode(%x: tensor<3x3xf32>, %y: tensor<3xf32>) -> tensor<3x3xf32> {
   %0 = cwise.broadcast_add %x, %y {mode = #cwise.dims<[0]>}
@@ -55,7 +55,7 @@ func.func @sums_along_the_axes_of_the_mode(%x: tensor<3x3xf32>, %y: tensor<3xf32
 // -----
 
 // CHECK-LABEL: @rounds_16_bits_after_the_sum_vjp(
-// CHECK: %[[SUM:.+]] = cwise.sum_to {{.*}} -> tensor<f32>
+// CHECK: %[[SUM:.+]] = cwise.reduce_sum {{.*}} -> tensor<f32>
 // CHECK: cwise.cast %[[SUM]] : (tensor<f32>) -> tensor<bf16>
 func.func @rounds_16_bits_after_the_sum(%x: tensor<9xbf16>, %y: tensor<bf16>) -> tensor<9xbf16> {
   %0 = cwise.broadcast_mul %x, %y : (tensor<9xbf16>, tensor<bf16>) -> tensor<9xbf16>

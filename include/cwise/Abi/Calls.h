@@ -17,7 +17,12 @@ namespace cwrt {
 
 /// Which elements a function's host code reads or writes by itself, outside its
 /// kernels. The fewer it touches, the more calls may be replayed.
-enum class HostReads : int32_t { None, ScalarArguments, Any };
+enum class HostReads : int32_t {
+  None,
+  ScalarArguments,
+  HostMemory,
+  DeviceMemory
+};
 
 /// MLIR's memref descriptor. The sizes follow it, and then the strides.
 struct Buffer {
@@ -66,6 +71,9 @@ CWISE_EXPORT void cwise_rt_allocate(int64_t onDevice, int64_t elementBytes,
 CWISE_EXPORT void cwise_rt_free(void *allocated);
 /// Returns a device copy of a constant, which lasts until the call ends.
 CWISE_EXPORT void *cwise_rt_upload(const void *host, int64_t bytes);
+/// Copies from the device, once the kernels before it have run.
+CWISE_EXPORT void cwise_rt_download(void *host, const void *device,
+                                    int64_t bytes);
 
 /// For each operand, `axes` holds its rank and then, for each of its axes, the
 /// loop that indexes it, or -1. The number of windows follows, and the input,

@@ -17,8 +17,8 @@ class LLJIT;
 
 namespace mlir::cwise {
 
-/// What every front end does after parsing: converts TOSA, and gives a body to
-/// each declared `@f_vjp` beside a definition of `@f`.
+/// What every front end does after parsing: converts TOSA and StableHLO, and
+/// gives a body to each declared `@f_vjp` beside a definition of `@f`.
 LogicalResult completeProgram(ModuleOp module);
 
 /// The function of that name. With none given: the only public one, else
@@ -52,6 +52,11 @@ struct CompileOptions {
   /// Whether several threads may generate code. An object file may then be an
   /// archive of several, which `LoadedProgram` takes too.
   bool isParallel = false;
+  /// Whether code for the CPU says which line of the source it came from.
+  bool hasLineTables = false;
+  /// Whether MLIR's flags for printing and timing passes apply. The program
+  /// must have registered them.
+  bool honoursFlags = false;
 };
 
 /// Lowers `module` in place.

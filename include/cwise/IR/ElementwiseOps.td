@@ -14,38 +14,38 @@ include "cwise/IR/OpBase.td"
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
-defm Cwise_Add : Binary<"add", OnNumbers, "x + y", [Commutative, Identity<"NegativeZero">]>;
-defm Cwise_Sub : Binary<"sub", OnNumbers, "x - y", [RightNeutral<"Zero">]>;
-defm Cwise_Mul : Binary<"mul", OnNumbers, "x * y", [Commutative, Identity<"One">]>;
-defm Cwise_ReverseSub : Binary<"reverse_sub", OnNumbers, "y - x">;
-defm Cwise_SquaredDiff : Binary<"squared_diff", OnNumbers, "The square of the rounded x - y">;
-defm Cwise_Pow : Binary<"pow", OnNumbers, "x to the power y; exact and wrapping on integers">;
+defm Cwise_Add : Binary<"add", OnNumbers, "x + y", [Commutative, Identity<"NegativeZero">, Reorders]>;
+defm Cwise_Sub : Binary<"sub", OnNumbers, "x - y", [RightNeutral<"Zero">, Cancels]>;
+defm Cwise_Mul : Binary<"mul", OnNumbers, "x * y", [Commutative, Identity<"One">, Reorders, Absorbing<"Zero">]>;
+defm Cwise_ReverseSub : Binary<"reverse_sub", OnNumbers, "y - x", [Cancels]>;
+defm Cwise_SquaredDiff : Binary<"squared_diff", OnNumbers, "The square of the rounded x - y", [Cancels]>;
+defm Cwise_Pow : Binary<"pow", OnNumbers, "x to the power y; exact and wrapping on integers", [RightAbsorbing<"Zero">]>;
 defm Cwise_Copy : Binary<"copy", OnAny, "y">;
 
 def Cwise_NegOp : Unary<"neg", OnNumbers, "-x", [SelfInverse]>;
-def Cwise_SquareOp : Unary<"square", OnNumbers, "x * x">;
+def Cwise_SquareOp : Unary<"square", OnNumbers, "x * x", [Even]>;
 
 //===----------------------------------------------------------------------===//
 // Division. An integer divisor of zero gives 0.
 //===----------------------------------------------------------------------===//
 
-defm Cwise_Div : Binary<"div", OnNumbers, "x / y; integers truncate", [RightNeutral<"One">]>;
-defm Cwise_FloorDiv : Binary<"floor_div", OnNumbers, "NumPy's floor_divide">;
-defm Cwise_TruncDiv : Binary<"trunc_div", OnNumbers, "The rounded x / y, truncated">;
-defm Cwise_SafeDiv : Binary<"safe_div", OnNumbers, "x / y, or +0 where y is zero", [RightNeutral<"One">]>;
-defm Cwise_Mod : Binary<"mod", OnNumbers, "The exact remainder with the sign of x">;
-defm Cwise_FloorMod : Binary<"floor_mod", OnNumbers, "NumPy's remainder, with the sign of y">;
-defm Cwise_ReverseDiv : Binary<"reverse_div", OnNumbers, "div of y and x">;
+defm Cwise_Div : Binary<"div", OnNumbers, "x / y; integers truncate", [RightNeutral<"One">, Absorbing<"Zero">]>;
+defm Cwise_FloorDiv : Binary<"floor_div", OnNumbers, "NumPy's floor_divide", [Absorbing<"Zero">]>;
+defm Cwise_TruncDiv : Binary<"trunc_div", OnNumbers, "The rounded x / y, truncated", [Absorbing<"Zero">]>;
+defm Cwise_SafeDiv : Binary<"safe_div", OnNumbers, "x / y, or +0 where y is zero", [RightNeutral<"One">, Absorbing<"Zero">]>;
+defm Cwise_Mod : Binary<"mod", OnNumbers, "The exact remainder with the sign of x", [Cancels, Absorbing<"Zero">, RightAbsorbing<"One">]>;
+defm Cwise_FloorMod : Binary<"floor_mod", OnNumbers, "NumPy's remainder, with the sign of y", [Cancels, Absorbing<"Zero">, RightAbsorbing<"One">]>;
+defm Cwise_ReverseDiv : Binary<"reverse_div", OnNumbers, "div of y and x", [Absorbing<"Zero">]>;
 defm Cwise_ReverseMod : Binary<"reverse_mod", OnNumbers, "mod of y and x">;
 defm Cwise_Gcd : Binary<"gcd", OnIntegers, "The greatest common divisor of the magnitudes, wrapping; 0 of two zeros", [Commutative]>;
-defm Cwise_Lcm : Binary<"lcm", OnIntegers, "The least common multiple of the magnitudes, wrapping; 0 if either is", [Commutative]>;
+defm Cwise_Lcm : Binary<"lcm", OnIntegers, "The least common multiple of the magnitudes, wrapping; 0 if either is", [Commutative, Absorbing<"Zero">]>;
 
 //===----------------------------------------------------------------------===//
 // Extrema. Ties route the gradient, so none of them is `Commutative`.
 //===----------------------------------------------------------------------===//
 
-defm Cwise_Minimum : Binary<"minimum", OnNumbers, "The lesser, with -0 below +0; NaN if either is", [IntegerIdempotence]>;
-defm Cwise_Maximum : Binary<"maximum", OnNumbers, "The greater, with -0 below +0; NaN if either is", [IntegerIdempotence]>;
+defm Cwise_Minimum : Binary<"minimum", OnNumbers, "The lesser, with -0 below +0; NaN if either is", [IntegerIdempotence, Reorders]>;
+defm Cwise_Maximum : Binary<"maximum", OnNumbers, "The greater, with -0 below +0; NaN if either is", [IntegerIdempotence, Reorders]>;
 defm Cwise_AbsMin : Binary<"abs_min", OnNumbers, "The operand of lesser magnitude, y on a tie; NaN if either is", [IntegerIdempotence]>;
 defm Cwise_AbsMax : Binary<"abs_max", OnNumbers, "The operand of greater magnitude, y on a tie; NaN if either is", [IntegerIdempotence]>;
 
@@ -53,17 +53,17 @@ defm Cwise_AbsMax : Binary<"abs_max", OnNumbers, "The operand of greater magnitu
 // Signs, roundings and the representation of floats
 //===----------------------------------------------------------------------===//
 
-def Cwise_AbsOp : Unary<"abs", OnNumbers, "The magnitude of x", [Idempotence]>;
+def Cwise_AbsOp : Unary<"abs", OnNumbers, "The magnitude of x", [Idempotence, Even]>;
 def Cwise_SignOp : Unary<"sign", OnNumbers, "-1, +0 or 1; NaN of NaN", [Idempotence]>;
-def Cwise_FloorOp : Unary<"floor", OnNumbers, "Round down", [Idempotence, KeepsIntegers]>;
-def Cwise_CeilOp : Unary<"ceil", OnNumbers, "Round up", [Idempotence, KeepsIntegers]>;
-def Cwise_TruncOp : Unary<"trunc", OnNumbers, "Round towards zero", [Idempotence, KeepsIntegers]>;
-def Cwise_RoundOp : Unary<"round", OnNumbers, "Round to nearest, ties away from zero", [Idempotence, KeepsIntegers]>;
-def Cwise_RoundEvenOp : Unary<"round_even", OnNumbers, "Round to nearest, ties to even", [Idempotence, KeepsIntegers]>;
+def Cwise_FloorOp : Unary<"floor", OnNumbers, "Round down", [Rounding]>;
+def Cwise_CeilOp : Unary<"ceil", OnNumbers, "Round up", [Rounding]>;
+def Cwise_TruncOp : Unary<"trunc", OnNumbers, "Round towards zero", [Rounding]>;
+def Cwise_RoundOp : Unary<"round", OnNumbers, "Round to nearest, ties away from zero", [Rounding]>;
+def Cwise_RoundEvenOp : Unary<"round_even", OnNumbers, "Round to nearest, ties to even", [Rounding]>;
 
-def Cwise_IsNanOp : Unary<"is_nan", TestOnFloats, "Whether x is NaN">;
-def Cwise_IsInfOp : Unary<"is_inf", TestOnFloats, "Whether x is infinite">;
-def Cwise_IsFiniteOp : Unary<"is_finite", TestOnFloats, "Whether x is neither infinite nor NaN">;
+def Cwise_IsNanOp : Unary<"is_nan", TestOnFloats, "Whether x is NaN", [Even]>;
+def Cwise_IsInfOp : Unary<"is_inf", TestOnFloats, "Whether x is infinite", [Even]>;
+def Cwise_IsFiniteOp : Unary<"is_finite", TestOnFloats, "Whether x is neither infinite nor NaN", [Even]>;
 def Cwise_SignbitOp : Unary<"signbit", TestOnFloats, "Whether the sign bit of x is set">;
 defm Cwise_Copysign : Binary<"copysign", OnFloats, "The magnitude of x with the sign of y">;
 defm Cwise_Nextafter : Binary<"nextafter", OnFloats, "The neighbour of x in the direction of y">;
@@ -74,23 +74,24 @@ defm Cwise_Scalb : Binary<"scalb", OnFloats, "x times 2 to the power trunc(y), r
 // Bits
 //===----------------------------------------------------------------------===//
 
-defm Cwise_BitwiseAnd : Binary<"bitwise_and", OnBits, "x & y", [Commutative, Idempotence, Identity<"AllOnes">]>;
-defm Cwise_BitwiseOr : Binary<"bitwise_or", OnBits, "x | y", [Commutative, Idempotence, Identity<"Zero">]>;
-defm Cwise_BitwiseXor : Binary<"bitwise_xor", OnBits, "x ^ y", [Commutative, Identity<"Zero">]>;
-defm Cwise_ShiftLeft : Binary<"shift_left", OnIntegers, "x << y; a count out of range shifts everything out", [RightNeutral<"Zero">]>;
-defm Cwise_ShiftRight : Binary<"shift_right", OnIntegers, "x >> y; a count out of range shifts everything out", [RightNeutral<"Zero">]>;
+defm Cwise_BitwiseAnd : Binary<"bitwise_and", OnBits, "x & y", [Commutative, Idempotence, Identity<"AllOnes">, Reorders, Absorbing<"Zero">]>;
+defm Cwise_BitwiseOr : Binary<"bitwise_or", OnBits, "x | y", [Commutative, Idempotence, Identity<"Zero">, Reorders, Absorbing<"AllOnes">]>;
+defm Cwise_BitwiseXor : Binary<"bitwise_xor", OnBits, "x ^ y", [Commutative, Identity<"Zero">, Reorders, Cancels]>;
+defm Cwise_ShiftLeft : Binary<"shift_left", OnIntegers, "x << y; a count out of range shifts everything out", [RightNeutral<"Zero">, LeftAbsorbing<"Zero">]>;
+defm Cwise_ShiftRight : Binary<"shift_right", OnIntegers, "x >> y; a count out of range shifts everything out", [RightNeutral<"Zero">, LeftAbsorbing<"Zero">]>;
 def Cwise_BitwiseNotOp : Unary<"bitwise_not", OnBits, "~x", [SelfInverse]>;
 
 //===----------------------------------------------------------------------===//
-// Comparison and logic. Any non-zero value, NaN included, is true.
+// Comparison and logic. Any non-zero value, NaN included, is true. A law that
+// gives back an operand holds where that operand is a bool.
 //===----------------------------------------------------------------------===//
 
-defm Cwise_Equal : Binary<"equal", TestOnAny, "x == y", [Commutative]>;
-defm Cwise_NotEqual : Binary<"not_equal", TestOnAny, "x != y, which holds with a NaN", [Commutative]>;
-defm Cwise_Less : Binary<"less", TestOnAny, "x < y">;
-defm Cwise_LessEqual : Binary<"less_equal", TestOnAny, "x <= y">;
-defm Cwise_Greater : Binary<"greater", TestOnAny, "x > y">;
-defm Cwise_GreaterEqual : Binary<"greater_equal", TestOnAny, "x >= y">;
+defm Cwise_Equal : Binary<"equal", TestOnAny, "x == y", [Commutative, Cancels]>;
+defm Cwise_NotEqual : Binary<"not_equal", TestOnAny, "x != y, which holds with a NaN", [Commutative, Cancels]>;
+defm Cwise_Less : Binary<"less", TestOnAny, "x < y", [Cancels]>;
+defm Cwise_LessEqual : Binary<"less_equal", TestOnAny, "x <= y", [Cancels]>;
+defm Cwise_Greater : Binary<"greater", TestOnAny, "x > y", [Cancels]>;
+defm Cwise_GreaterEqual : Binary<"greater_equal", TestOnAny, "x >= y", [Cancels]>;
 
 def Tolerance : ConfinedAttr<F64Attr, [AttrConstraint<
     CPred<"::llvm::cast<::mlir::FloatAttr>($_self).getValueAsDouble() >= 0">,
@@ -100,11 +101,11 @@ let extraParameter = ", double tolerance",
 defm Cwise_ApproxEqual : Binary<"approx_equal", TestOnFloats, "abs(x - y) <= tolerance", [],
     (ins DefaultValuedAttr<Tolerance, "1e-5">:$tolerance)>;
 
-defm Cwise_LogicalAnd : Binary<"logical_and", TestOnAny, "Whether both are true", [Commutative]>;
-defm Cwise_LogicalOr : Binary<"logical_or", TestOnAny, "Whether either is true", [Commutative]>;
-defm Cwise_LogicalXor : Binary<"logical_xor", TestOnAny, "Whether exactly one is true", [Commutative]>;
-defm Cwise_LogicalNand : Binary<"logical_nand", TestOnAny, "Whether either is false", [Commutative]>;
-def Cwise_LogicalNotOp : Unary<"logical_not", TestOnAny, "Whether x is zero">;
+defm Cwise_LogicalAnd : Binary<"logical_and", TestOnAny, "Whether both are true", [Commutative, Idempotence, Identity<"One">, Absorbing<"Zero">]>;
+defm Cwise_LogicalOr : Binary<"logical_or", TestOnAny, "Whether either is true", [Commutative, Idempotence, Identity<"Zero">, Absorbing<"One">]>;
+defm Cwise_LogicalXor : Binary<"logical_xor", TestOnAny, "Whether exactly one is true", [Commutative, Identity<"Zero">, Cancels]>;
+defm Cwise_LogicalNand : Binary<"logical_nand", TestOnAny, "Whether either is false", [Commutative, Absorbing<"Zero">]>;
+def Cwise_LogicalNotOp : Unary<"logical_not", TestOnAny, "Whether x is zero", [SelfInverse]>;
 
 //===----------------------------------------------------------------------===//
 // Real functions. Integers are converted to f64.
@@ -147,7 +148,7 @@ def Cwise_TrigammaOp : Unary<"trigamma", OnReals, "Derivative of digamma">;
 // Conversion and selection
 //===----------------------------------------------------------------------===//
 
-def Cwise_CastOp : Unary<"cast", OnAny, "Convert to the result's element type"> {
+def Cwise_CastOp : Unary<"cast", Converts, "Convert to the result's element type"> {
   let description = [{
     To a float, the value is rounded once, to nearest even. A float becomes an
     integer by truncating and saturating, with NaN giving 0. An integer wraps.

@@ -74,6 +74,11 @@ public:
   bool areEqual(Extent lhs, Extent rhs) const {
     return getLeader(lhs) == getLeader(rhs);
   }
+  bool areEqual(const Shape &lhs, const Shape &rhs) const {
+    return llvm::equal(lhs, rhs, [&](Extent left, Extent right) {
+      return areEqual(left, right);
+    });
+  }
 
   /// Records that a check of equality has passed.
   void unify(Extent lhs, Extent rhs);

@@ -8,6 +8,7 @@
 #include "cwise/IR/Reduction.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace mlir::cwise {
@@ -23,9 +24,24 @@ LogicalResult verifyAlignedOp(Operation *op);
 bool hasProvenShapes(Operation *op);
 OpFoldResult foldElementwise(Operation *op, ArrayRef<Attribute> operands);
 
-/// Constants that some op leaves its other operand unchanged by. On integers
-/// the two zeros are one.
-enum class Neutral : uint8_t { Zero, NegativeZero, One, AllOnes };
+// These serve upstream's interfaces for the shape and the type of a result.
+LogicalResult inferShape(OperationName name, std::optional<Location> loc,
+                         ValueShapeRange operands, DictionaryAttr attributes,
+                         OpaqueProperties properties,
+                         SmallVectorImpl<ShapedTypeComponents> &shapes);
+LogicalResult inferType(OperationName name, std::optional<Location> loc,
+                        ValueRange operands, DictionaryAttr attributes,
+                        OpaqueProperties properties,
+                        SmallVectorImpl<Type> &types);
+bool areCompatibleResults(TypeRange lhs, TypeRange rhs);
+LogicalResult reifySizes(OpBuilder &builder, Operation *op,
+                         ReifiedRankedShapedTypeDims &shapes);
+LogicalResult reifyShapeTensor(OpBuilder &builder, Operation *op,
+                               ValueRange operands,
+                               SmallVectorImpl<Value> &shapes);
+
+/// The constants that laws speak of. On integers the two zeros are one.
+enum class Special : uint8_t { Zero, NegativeZero, One, AllOnes };
 
 namespace trait {
 
@@ -51,17 +67,36 @@ struct Elementwise : OpTrait::TraitBase<Op, Elementwise> {
   }
 };
 
-// The laws, which OpBase.td states.
-template <Neutral>
+// OpBase.td explains the rest.
+template <typename Op>
+struct InfersShape : OpTrait::TraitBase<Op, InfersShape> {};
+template <typename Op>
+struct InfersType : OpTrait::TraitBase<Op, InfersType> {};
+
+template <Special>
 struct LeftNeutral {
   template <typename Op>
   struct Impl : OpTrait::TraitBase<Op, Impl> {};
 };
-template <Neutral>
+template <Special>
 struct RightNeutral {
   template <typename Op>
   struct Impl : OpTrait::TraitBase<Op, Impl> {};
 };
+template <Special>
+struct LeftAbsorbing {
+  template <typename Op>
+  struct Impl : OpTrait::TraitBase<Op, Impl> {};
+};
+template <Special>
+struct RightAbsorbing {
+  template <typename Op>
+  struct Impl : OpTrait::TraitBase<Op, Impl> {};
+};
+template <typename Op>
+struct Cancels : OpTrait::TraitBase<Op, Cancels> {};
+template <typename Op>
+struct Reorders : OpTrait::TraitBase<Op, Reorders> {};
 template <typename Op>
 struct Idempotence : OpTrait::TraitBase<Op, Idempotence> {};
 template <typename Op>
@@ -69,7 +104,9 @@ struct IntegerIdempotence : OpTrait::TraitBase<Op, IntegerIdempotence> {};
 template <typename Op>
 struct SelfInverse : OpTrait::TraitBase<Op, SelfInverse> {};
 template <typename Op>
-struct KeepsIntegers : OpTrait::TraitBase<Op, KeepsIntegers> {};
+struct Even : OpTrait::TraitBase<Op, Even> {};
+template <typename Op>
+struct Rounding : OpTrait::TraitBase<Op, Rounding> {};
 
 } // namespace trait
 } // namespace mlir::cwise

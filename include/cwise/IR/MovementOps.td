@@ -57,7 +57,8 @@ def Cwise_BroadcastToOp : Cwise_Op<"broadcast_to", [Cwise_AlignedOp]> {
 // Views that upstream lacks
 //===----------------------------------------------------------------------===//
 
-def Cwise_RollOp : Op<Cwise_Dialect, "roll", [Pure, AllTypesMatch<["input", "result"]>]> {
+def Cwise_RollOp : Op<Cwise_Dialect, "roll", [
+    Pure, AllTypesMatch<["input", "result"]>, InfersShape]> {
   let summary = "Shift along an axis, wrapping around";
   let description = [{
     Element i of the axis moves to i + `shift`, modulo the extent, as by NumPy's
@@ -76,7 +77,7 @@ def Cwise_RollOp : Op<Cwise_Dialect, "roll", [Pure, AllTypesMatch<["input", "res
 
 def Cwise_PadOp : Op<Cwise_Dialect, "pad", [
     NoMemoryEffect, AllRanksMatch<["input", "result"]>,
-    AllElementTypesMatch<["input", "result"]>]> {
+    AllElementTypesMatch<["input", "result"]>, InfersType]> {
   let summary = "Extend an axis with its own elements";
   let description = [{
     Adds `low` elements before the axis and `high` after it, as NumPy's `pad` does

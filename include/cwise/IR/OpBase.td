@@ -7,7 +7,7 @@ include "cwise/IR/Attributes.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-class Cwise_Trait<string name> : NativeOpTrait<name> {
+class Cwise_Trait<string name, code methods = ""> : NativeOpTrait<name, [], methods> {
   let cppNamespace = "::mlir::cwise::trait";
 }
 
@@ -16,18 +16,58 @@ def InferringBuilder : OpBuilder<(ins "::mlir::ValueRange":$operands,
   ::mlir::cwise::buildAlignedOp($_builder, $_state, operands, attributes);
 }]>;
 
+// The interfaces for the shape of a result. lib/IR/ResultShapes.cpp has the rules.
+def InfersShape : TraitList<[
+  InferShapedTypeOpInterface, ReifyRankedShapedTypeOpInterface,
+  Cwise_Trait<"InfersShape", [{
+    static ::mlir::LogicalResult inferReturnTypeComponents(
+        ::mlir::MLIRContext *context, std::optional<::mlir::Location> loc,
+        ::mlir::ValueShapeRange operands, ::mlir::DictionaryAttr attributes,
+        ::mlir::OpaqueProperties properties, ::mlir::RegionRange,
+        ::llvm::SmallVectorImpl<::mlir::ShapedTypeComponents> &shapes) {
+      return inferShape({getOperationName(), context}, loc, operands, attributes,
+                        properties, shapes);
+    }
+    ::mlir::LogicalResult reifyResultShapes(
+        ::mlir::OpBuilder &builder, ::mlir::ReifiedRankedShapedTypeDims &shapes) {
+      return reifySizes(builder, *this, shapes);
+    }
+    ::mlir::LogicalResult reifyReturnTypeShapes(
+        ::mlir::OpBuilder &builder, ::mlir::ValueRange operands,
+        ::llvm::SmallVectorImpl<::mlir::Value> &shapes) {
+      return reifyShapeTensor(builder, *this, operands, shapes);
+    }
+  }]>]>;
+
+// The same, and the whole type. The written type may say more or less of the shape.
+def InfersType : TraitList<[
+  InfersShape, InferTypeOpInterface,
+  Cwise_Trait<"InfersType", [{
+    static ::mlir::LogicalResult inferReturnTypes(
+        ::mlir::MLIRContext *context, std::optional<::mlir::Location> loc,
+        ::mlir::ValueRange operands, ::mlir::DictionaryAttr attributes,
+        ::mlir::OpaqueProperties properties, ::mlir::RegionRange,
+        ::llvm::SmallVectorImpl<::mlir::Type> &types) {
+      return inferType({getOperationName(), context}, loc, operands, attributes,
+                       properties, types);
+    }
+    static bool isCompatibleReturnTypes(::mlir::TypeRange lhs, ::mlir::TypeRange rhs) {
+      return areCompatibleResults(lhs, rhs);
+    }
+  }]>]>;
+
 // Not `Pure`: an op may fail on its shapes, so it must not leave a loop that
 // never runs unless they are proven.
-class Cwise_Op<string mnemonic, list<Trait> traits>
+class Cwise_Op<string mnemonic, list<Trait> traits, Trait inference = InfersType>
     : Op<Cwise_Dialect, mnemonic,
          traits # [NoMemoryEffect, ConditionallySpeculatable,
-                   Cwise_Trait<"ShapeChecked">]> {
+                   Cwise_Trait<"ShapeChecked">, inference]> {
   let builders = [InferringBuilder];
 }
 
 // An op that may also fail on its elements, and so is never speculated.
 class Cwise_FallibleOp<string mnemonic, list<Trait> traits>
-    : Op<Cwise_Dialect, mnemonic, traits # [NoMemoryEffect]> {
+    : Op<Cwise_Dialect, mnemonic, traits # [NoMemoryEffect, InfersType]> {
   let builders = [InferringBuilder];
 }
 
@@ -50,26 +90,37 @@ class AlignedMethods<string model> {
 }
 
 //===----------------------------------------------------------------------===//
-// Laws, which the folder applies
+// Laws, which folding and canonicalization apply
 //===----------------------------------------------------------------------===//
 
-class Neutral<string side, string value>
-    : ParamNativeOpTrait<side # "Neutral", "::mlir::cwise::Neutral::" # value> {
+class LawOf<string name, string constant>
+    : ParamNativeOpTrait<name, "::mlir::cwise::Special::" # constant> {
   let cppNamespace = "::mlir::cwise::trait";
 }
 // f(x, value) = x
-class RightNeutral<string value> : Neutral<"Right", value>;
+class RightNeutral<string value> : LawOf<"RightNeutral", value>;
 // f(x, value) = f(value, x) = x
 class Identity<string value>
-    : TraitList<[Neutral<"Left", value>, Neutral<"Right", value>]>;
+    : TraitList<[LawOf<"LeftNeutral", value>, RightNeutral<value>]>;
+// On integers, f(value, x) does not depend on x
+class LeftAbsorbing<string value> : LawOf<"LeftAbsorbing", value>;
+// On integers, f(x, value) does not depend on x
+class RightAbsorbing<string value> : LawOf<"RightAbsorbing", value>;
+class Absorbing<string value> : TraitList<[LeftAbsorbing<value>, RightAbsorbing<value>]>;
+// On integers, f(x, x) does not depend on x
+def Cancels : Cwise_Trait<"Cancels">;
+// On integers, f is associative and commutative
+def Reorders : Cwise_Trait<"Reorders">;
 // f(x, x) = x, or f(f(x)) = f(x)
 def Idempotence : Cwise_Trait<"Idempotence">;
 // f(x, x) = x on integers only: a NaN takes no gradient from f, but would from x
 def IntegerIdempotence : Cwise_Trait<"IntegerIdempotence">;
 // f(f(x)) = x
 def SelfInverse : Cwise_Trait<"SelfInverse">;
-// f(x) = x on integers
-def KeepsIntegers : Cwise_Trait<"KeepsIntegers">;
+// f(-x) = f(x), unless x is unsigned
+def Even : Cwise_Trait<"Even">;
+// f(x) is a whole number, and is x if x is one
+def Rounding : Cwise_Trait<"Rounding">;
 
 //===----------------------------------------------------------------------===//
 // Kinds of function
@@ -84,6 +135,7 @@ class Kind<Type operandElement, Type resultElement, bit hasPartials,
   code infer = resultRule;
   // A function that each operand goes through first.
   string prepare = operandRule;
+  Trait inference = InfersType;
 }
 
 class Predicate<Type element> : Kind<element, Cwise_Bool, 0,
@@ -95,6 +147,9 @@ def OnFloats : Kind<Cwise_Float, Cwise_Float, 1>;
 def OnIntegers : Kind<Cwise_Int, Cwise_Int, 0>;
 def OnBits : Kind<Cwise_Bits, Cwise_Bits, 0>;
 def OnReals : Kind<Cwise_Number, Cwise_Float, 1, "realType(element)", "real">;
+// Only the written type tells the element type of the result.
+let inference = InfersShape in
+def Converts : Kind<Cwise_Any, Cwise_Any, 1>;
 def TestOnAny : Predicate<Cwise_Any>;
 def TestOnFloats : Predicate<Cwise_Float>;
 
@@ -108,7 +163,8 @@ class ElementwiseOp<string mnemonic, string function, Kind kind, int arity,
                     string doc, list<Trait> traits>
     : Cwise_Op<mnemonic,
                traits # [DeclareOpInterfaceMethods<Cwise_ElementwiseOp>,
-                         Cwise_Trait<"Elementwise">]> {
+                         Cwise_Trait<"Elementwise">],
+               kind.inference> {
   let summary = doc;
   let results = (outs kind.result:$result);
 

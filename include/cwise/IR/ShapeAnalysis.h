@@ -17,6 +17,9 @@ class ShapeAnalysis {
 public:
   /// Looks through at most `budget` ops, which keeps a query's cost constant.
   explicit ShapeAnalysis(unsigned budget = 256) : budget(budget) {}
+  /// An analysis that proves more extents equal. The origin of an extent may
+  /// then be out of scope, so no code may be emitted from it.
+  static ShapeAnalysis forProofs();
 
   Shape getShape(Value tensor);
   void setShape(Value tensor, Shape shape) {
@@ -34,14 +37,28 @@ public:
 
 private:
   std::optional<Shape> deriveShape(Value tensor);
+  // These serve only proofs.
+  std::optional<Shape> proveShape(Value tensor);
+  Extent getProduct(Shape factors, Extent candidate);
+  void findInvariantShapes(LoopLikeOpInterface loop);
 
   unsigned budget;
+  bool isForProofs = false;
+  /// Keyed by the sorted factors.
+  std::map<Shape, Extent> products;
+  /// For the shape operand of each `tensor.reshape`, the shape that it gives.
+  DenseMap<Value, Shape> reshapes;
   DenseMap<Value, Shape> shapes;
 };
 
 /// Whether `op` cannot fail on its shapes, and operand `index` has the shape of
 /// the result: the conditions for replacing the one by the other.
 bool resultIsShapedLike(AlignedOp op, unsigned index);
+
+/// How the computation of a value may fail. A rewrite that stops using the
+/// value must not lose that error.
+enum class Risk : uint8_t { None, OnShapes, OnElements };
+Risk findRisk(Value value);
 
 /// Whether two tensors, perhaps unranked, have their shape from one value.
 bool shareShapeSource(Value lhs, Value rhs);

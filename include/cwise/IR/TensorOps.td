@@ -54,8 +54,8 @@ class Reduce<string name, string doc, string reduction = name,
         ::llvm::ArrayRef<int64_t> ranks, ErrorEmitter emitError) {
       return alignReduction(ranks[0], getAxes(), getKeepdims(), emitError);
     }
-    ::mlir::OpFoldResult $cppClass::fold(FoldAdaptor) {
-      return foldReduction(*this);
+    ::mlir::OpFoldResult $cppClass::fold(FoldAdaptor adaptor) {
+      return foldReduction(*this, adaptor.getInput());
     }
   }];
 }

@@ -16,6 +16,33 @@ def TosaToCwisePass : Pass<"convert-tosa-to-cwise"> {
   let dependentDialects = ["::mlir::cwise::CwiseDialect"];
 }
 
+def StablehloToCwisePass : Pass<"convert-stablehlo-to-cwise", "::mlir::ModuleOp"> {
+  let summary = "Convert StableHLO and CHLO";
+  let description = [{
+    The ops are read in generic form, so StableHLO need not be linked. They
+    become ops of cwise, `tensor`, `linalg` and `scf`. An op that cannot is an
+    error that names it.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::cwise::CwiseDialect", "::mlir::func::FuncDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def ScalarizeExtractsPass : Pass<"cwise-scalarize-extracts"> {
+  let summary = "Compute shapes and counters as scalars";
+  let description = [{
+    A `tensor.extract` from a small tensor of integers becomes `arith` ops, if
+    only constants and scalars go into that tensor.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
 def DecomposeUpstreamOpsPass : Pass<"cwise-decompose-upstream-ops"> {
   let summary = "Rewrite the upstream ops that have no lowering to loops";
   let description = [{

@@ -527,4 +527,18 @@ def Kernel_UploadOp : Kernel_Op<"upload", [
   let assemblyFormat = "$source attr-dict `:` type($result)";
 }
 
+def Kernel_DownloadOp : Kernel_Op<"download", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    TypesMatchWith<"result is an element of the source", "source", "result",
+                   "::llvm::cast<::mlir::ShapedType>($_self).getElementType()">]> {
+  let summary = "One element of device memory, for the host";
+  let description = [{
+    It waits for the kernels before it. The indices must be in bounds.
+  }];
+  let arguments = (ins RankedTensorOrMemRef:$source, Variadic<Index>:$indices);
+  let results = (outs AnyTypeOf<[AnyInteger, Index, AnyFloat]>:$result);
+  let assemblyFormat = "$source `[` $indices `]` attr-dict `:` type($source)";
+  let hasVerifier = 1;
+}
+
 #endif // CWISE_KERNEL_OPS_TD

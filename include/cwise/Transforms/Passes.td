@@ -23,6 +23,17 @@ def VjpPass : Pass<"cwise-vjp", "::mlir::ModuleOp"> {
   ];
 }
 
+def RefineRanksPass : Pass<"cwise-refine-ranks"> {
+  let summary = "Give ranks to the unranked values of scf.if and scf.for";
+  let description = [{
+    If the arms of an `scf.if` yield different ranks, the ops after it are copied
+    into both. If the first trip of an `scf.for` changes a rank, it is peeled.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def CheckLimitsPass : Pass<"cwise-check-limits", "::mlir::ModuleOp"> {
   let summary = "Refuse a function that is too large once its calls are inlined";
 }

@@ -98,6 +98,13 @@ void *Call::upload(const void *host, int64_t bytes, Lifetime lifetime) {
   return copy;
 }
 
+void Call::download(void *host, const void *from, int64_t bytes) {
+  if (!queue)
+    throw Failure(CWISE_BAD_ARGUMENT, "the results' shapes depend on elements, "
+                                      "so the query needs the arguments' data");
+  queue->download(host, from, bytes);
+}
+
 /// Whether the function can use `tensor` where it is, or else needs a copy on
 /// the device. Throws if it can do neither.
 bool Call::isUsableWithoutCopy(const CwiseTensor &tensor,
@@ -125,9 +132,13 @@ bool Call::isUsableWithoutCopy(const CwiseTensor &tensor,
   return true;
 }
 
+static bool hasData(const CwiseTensor &tensor) {
+  return tensor.data || getFootprint(tensor).empty();
+}
+
 static void requireData(const CwiseTensor &tensor, const char *role,
                         int64_t index) {
-  if (!tensor.data && !getFootprint(tensor).empty())
+  if (!hasData(tensor))
     throw Failure(CWISE_BAD_ARGUMENT, role, ' ', index, " has no data");
 }
 
@@ -178,7 +189,8 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
 
   // A replay skips the host code. So it needs a call with no uploads, whose
   // host code reads no tensor elements.
-  if (backend->needsUploads() || HostReads(signature[3]) == HostReads::Any)
+  auto reads = HostReads(signature[3]);
+  if (backend->needsUploads() || reads >= HostReads::HostMemory)
     invalidateRecording();
   else if (options.recording)
     options.recording->start(*backend);
@@ -186,9 +198,12 @@ void Call::enter(const int64_t *signature, int64_t *buffers) {
   device = backend->chooseDevice(
       std::span(request.arguments, request.argumentCount),
       std::span(request.results, options.isQuery ? 0 : request.resultCount));
-  // A shape query on a device needs no queue. Host code cannot read device
-  // memory, so no shape depends on a kernel.
-  if (!options.isQuery || !backend->needsUploads())
+  // On a device, a shape can depend on a kernel only through a download.
+  bool mayDownload =
+      reads == HostReads::DeviceMemory &&
+      std::ranges::all_of(std::span(request.arguments, request.argumentCount),
+                          hasData);
+  if (!options.isQuery || !backend->needsUploads() || mayDownload)
     queue = backend->openQueue(device, request.stream);
 
   const auto *type = reinterpret_cast<const TypeHeader *>(signature + 4);

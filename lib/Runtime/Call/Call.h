@@ -41,6 +41,7 @@ public:
                 Buffer &buffer);
   void free(void *allocated);
   void *upload(const void *host, int64_t bytes, Lifetime lifetime);
+  void download(void *host, const void *from, int64_t bytes);
   void launch(const Kernel &kernel, const int64_t *axes, const int64_t *words);
   void checkInterrupt() { interrupts.poll(); }
 

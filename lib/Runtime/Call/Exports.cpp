@@ -189,6 +189,10 @@ void *cwise_rt_upload(const void *host, int64_t bytes) {
   return copy;
 }
 
+void cwise_rt_download(void *host, const void *device, int64_t bytes) {
+  serve([&](Call &call) { call.download(host, device, bytes); });
+}
+
 void cwise_rt_launch(const Kernel *kernel, const int64_t *axes,
                      const int64_t *words) {
   serve([&](Call &call) { call.launch(*kernel, axes, words); });

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_CHECKDEVICEOPSPASS
@@ -56,6 +57,11 @@ namespace {
 
 struct CheckDeviceOps : cwise::impl::CheckDeviceOpsPassBase<CheckDeviceOps> {
   void runOnOperation() override {
+    getOperation().walk([](tensor::ExtractOp op) {
+      if (op.getType().isIntOrIndexOrFloat())
+        IRRewriter(op).replaceOpWithNewOp<cwl::DownloadOp>(op, op.getTensor(),
+                                                           op.getIndices());
+    });
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       auto isArray = llvm::IsaPred<TensorType, BaseMemRefType>;
       if ((llvm::none_of(op->getOperandTypes(), isArray) &&

@@ -71,14 +71,13 @@ Error cwise::compileToFiles(const AheadOfTimeOptions &options) {
   Expected<Emission> emission = chooseEmission(options);
   if (!emission)
     return emission.takeError();
-  CompileOptions how{options.program.target, options.program.arch,
-                     /*isPortable=*/true};
+  CompileOptions how = options.program.getCompileOptions();
+  how.isPortable = true;
   if (Error error = emission->links ? checkLinkable(how) : Error::success())
     return error;
 
   Workspace workspace;
-  Expected<OwningOpRef<ModuleOp>> module =
-      workspace.parse(options.program.path);
+  Expected<OwningOpRef<ModuleOp>> module = workspace.parse(options.program);
   if (!module)
     return module.takeError();
   FailureOr<func::FuncOp> function = prepareEntry(**module, options.program);

@@ -3,8 +3,13 @@
 #include "cwise/Tools/Command/Command.h"
 #include "cwise/Engine/Engine.h"
 #include "cwise/Engine/Source.h"
+#include "cwise/Import/Passes.h"
 #include "cwise/Pipelines/Pipelines.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Remarks.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Support/Timing.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
@@ -76,7 +81,20 @@ CommandLine::CommandLine()
       arch("arch", cl::cat(category), cl::value_desc("name"),
            cl::desc("Compile for this CPU or GPU, such as x86-64-v3 or sm_80")),
       vjp("vjp", cl::cat(category),
-          cl::desc("Take the function's vector-Jacobian product")) {
+          cl::desc("Take the function's vector-Jacobian product")),
+      remarks("remarks", cl::cat(category),
+              cl::desc("Say what was fused, and why something was not")),
+      lineTables("g", cl::cat(category),
+                 cl::desc("Add line tables to the code for the CPU")) {
+  // The flags name passes as the registry does.
+  registerPasses();
+  registerCanonicalizerPass();
+  registerAsmPrinterCLOptions();
+  registerDefaultTimingManagerCLOptions();
+  registerPassManagerCLOptions();
+  // The help shows only the most useful of MLIR's flags.
+  for (StringRef name : {"mlir-print-ir-after-all", "mlir-timing"})
+    cl::getRegisteredOptions().lookup(name)->addCategory(category);
   // libLLVM has an option of this name, for link-time optimisation.
   if (cl::Option *theirs = cl::getRegisteredOptions().lookup("threads"))
     theirs->removeArgument();
@@ -94,7 +112,14 @@ Expected<ProgramOptions> CommandLine::parse(int argc, char **argv,
   Expected<cwrt::Target> found = findTarget(target);
   if (!found)
     return found.takeError();
-  return ProgramOptions{path, entry, *found, arch, vjp};
+  return ProgramOptions{path, entry, *found, arch, vjp, remarks, lineTables};
+}
+
+CompileOptions ProgramOptions::getCompileOptions() const {
+  return {.target = target,
+          .arch = arch,
+          .hasLineTables = hasLineTables,
+          .honoursFlags = true};
 }
 
 Workspace::Workspace()
@@ -102,9 +127,16 @@ Workspace::Workspace()
       diagnostics(sources, &context) {
   DialectRegistry registry;
   registerDialects(registry);
+  registerGenericStablehlo(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler([](Diagnostic &diagnostic) {
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    // A function may be compiled in two versions, which make the same remarks.
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Remark)
+      return success(!remarks
+                          .insert({diagnostic.getLocation(),
+                                   StringAttr::get(&context, diagnostic.str())})
+                          .second);
     bool hasNoPlace = isa<UnknownLoc>(diagnostic.getLocation()) &&
                       diagnostic.getSeverity() == DiagnosticSeverity::Error;
     if (hasNoPlace)
@@ -113,8 +145,16 @@ Workspace::Workspace()
   });
 }
 
-Expected<OwningOpRef<ModuleOp>> Workspace::parse(StringRef path) {
-  Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(path);
+Expected<OwningOpRef<ModuleOp>>
+Workspace::parse(const ProgramOptions &program) {
+  if (program.printsRemarks &&
+      failed(remark::enableOptimizationRemarks(
+          context, /*streamer=*/nullptr,
+          std::make_unique<remark::RemarkEmittingPolicyAll>(),
+          {".*", "", "", "", ""}, /*printAsEmitRemarks=*/true)))
+    return diagnosed();
+  Expected<std::unique_ptr<llvm::MemoryBuffer>> source =
+      readSource(program.path);
   if (!source)
     return source.takeError();
   sources.AddNewSourceBuffer(std::move(*source), {});

@@ -35,7 +35,7 @@ public:
   explicit Runner(const RunOptions &options) : options(options) {}
 
   Error run() {
-    CompileOptions how{options.program.target, options.program.arch};
+    CompileOptions how = options.program.getCompileOptions();
     cwiseSetThreads(options.threads);
 
     if (!options.printAssembly)
@@ -117,7 +117,7 @@ private:
 
   Error prepare() {
     if (Error error = timed([&] {
-                        return workspace.parse(options.program.path);
+                        return workspace.parse(options.program);
                       }).moveInto(module))
       return error;
     if (Error error = setFunction(findEntry(*module, options.program.entry)))

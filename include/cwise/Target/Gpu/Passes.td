@@ -5,8 +5,10 @@
 
 include "cwise/Kernel/PassBase.td"
 
-def CheckDeviceOpsPass : ModulePass<"cwise-check-device-ops", []> {
+def CheckDeviceOpsPass : ModulePass<"cwise-check-device-ops",
+                                    ["cwise::cwl::KernelDialect"]> {
   let summary = "Refuse ops that would touch device memory from the host";
+  let description = "A `tensor.extract` becomes a `cwl.download` instead.";
 }
 
 def PlaceOnDevicePass : ModulePass<"cwise-place-on-device",

@@ -3,7 +3,7 @@
 #ifndef CWISE_TOOLS_COMMAND_COMMAND_H
 #define CWISE_TOOLS_COMMAND_COMMAND_H
 
-#include "cwise/Abi/Targets.h"
+#include "cwise/Engine/Engine.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/CommandLine.h"
@@ -37,11 +37,15 @@ Error parseCommandLine(int argc, char **argv, StringRef overview);
 
 /// The options that choose a function and what it is compiled for.
 struct ProgramOptions {
+  CompileOptions getCompileOptions() const;
+
   std::string path;
   std::string entry;
   cwrt::Target target;
   std::string arch;
   bool vjp = false;
+  bool printsRemarks = false;
+  bool hasLineTables = false;
 };
 
 /// A command line that has the `ProgramOptions`, and shows none of LLVM's own.
@@ -59,19 +63,21 @@ private:
   /// LLVM keeps only a reference to an option's description.
   std::string targetHelp;
   llvm::cl::opt<std::string> path, entry, target, arch;
-  llvm::cl::opt<bool> vjp;
+  llvm::cl::opt<bool> vjp, remarks, lineTables;
 };
 
 /// A context whose diagnostics go to standard error, with their source lines.
 class Workspace {
 public:
   Workspace();
-  Expected<OwningOpRef<ModuleOp>> parse(StringRef path);
+  Expected<OwningOpRef<ModuleOp>> parse(const ProgramOptions &program);
 
 private:
   MLIRContext context;
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler diagnostics;
+  /// The remarks that have been printed.
+  DenseSet<std::pair<Location, StringAttr>> remarks;
 };
 
 struct OutputFile {
