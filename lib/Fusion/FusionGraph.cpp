@@ -231,7 +231,8 @@ void FusionGraph::explainStore(Node &node, ArrayRef<Use> uses,
   if (node.group->outputs.size() > 1)
     remarkFused(loc) << "one more output of a later op's kernel";
   // Whether a reduction ends its kernel is for the fusion of rows to say.
-  if (isa_and_present<cwl::ReduceOp>(node.consumer))
+  if (isa_and_present<cwl::ReduceOp>(node.consumer) ||
+      (node.group->hasConsumer && !outside))
     return;
   if (isReadLater && node.consumer)
     remarkNotFused(loc)

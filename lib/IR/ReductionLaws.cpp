@@ -34,6 +34,29 @@ static bool addsExactly(DenseElementsAttr terms) {
   });
 }
 
+/// The axes of the input that the result lacks or has as 1s.
+static SmallVector<int64_t> getReducedAxes(ArrayRef<int64_t> resultAxes,
+                                           int64_t rank) {
+  return llvm::filter_to_vector(llvm::seq(rank), [&](int64_t axis) {
+    return !llvm::is_contained(resultAxes, axis);
+  });
+}
+
+/// Combines equal terms along axes of these extents, by doubling.
+static Attribute reduceSplat(const Reduction &reduction, TypedAttr term,
+                             ArrayRef<int64_t> counts) {
+  ConstantEvaluator constants;
+  Expr result = constants.constant(term);
+  for (int64_t count : counts) {
+    Expr power = std::exchange(result, reduction.init(result));
+    for (; count > 0;
+         count /= 2, power = reduction.combinePartials(power, power))
+      if (count % 2 == 1)
+        result = reduction.combinePartials(result, power);
+  }
+  return cast<Attribute>(result.getHandle());
+}
+
 DenseElementsAttr cwise::reduceConstant(ReductionOp op, Attribute input) {
   auto terms = dyn_cast_if_present<DenseElementsAttr>(input);
   auto type = cast<TensorType>(op->getResult(0).getType());
@@ -44,13 +67,20 @@ DenseElementsAttr cwise::reduceConstant(ReductionOp op, Attribute input) {
   if (llvm::is_contained(sizes, 0))
     return DenseElementsAttr::get(
         type, reduction.getEmptyResult(type.getElementType()));
+  SmallVector<int64_t> axes = getAlignment(op)->resultAxes;
+  if (terms.isSplat() && !reduction.dependsOnOrder(type.getElementType())) {
+    auto counts =
+        llvm::map_to_vector(getReducedAxes(axes, std::ssize(sizes)),
+                            [&](int64_t axis) { return sizes[axis]; });
+    return DenseElementsAttr::get(
+        type, reduceSplat(reduction, terms.getSplatValue<TypedAttr>(), counts));
+  }
   if (llvm::product_of(sizes, 1.0) > kMaxFoldedElements ||
       (reduction.dependsOnOrder(type.getElementType()) &&
        !(isa<ReduceSumOp>(op) && addsExactly(terms))))
     return {};
 
   ConstantEvaluator constants;
-  SmallVector<int64_t> axes = getAlignment(op)->resultAxes;
   SmallVector<Attribute> results(
       type.getNumElements(),
       reduction.getInitialPartial(type.getElementType()));
@@ -66,14 +96,6 @@ DenseElementsAttr cwise::reduceConstant(ReductionOp op, Attribute input) {
             .getHandle());
   }
   return DenseElementsAttr::get(type, results);
-}
-
-/// The axes of the input that the result lacks or has as 1s.
-static SmallVector<int64_t> getReducedAxes(ArrayRef<int64_t> resultAxes,
-                                           int64_t rank) {
-  return llvm::filter_to_vector(llvm::seq(rank), [&](int64_t axis) {
-    return !llvm::is_contained(resultAxes, axis);
-  });
 }
 
 /// Reduces `input` to a tensor whose axes are `resultAxes` of it, or 1s.

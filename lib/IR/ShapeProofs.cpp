@@ -92,9 +92,11 @@ std::optional<Shape> ShapeAnalysis::proveShape(Value tensor) {
       });
     return reshapes.try_emplace(reshape.getShape(), own).first->second;
   }
-  if (producer->hasTrait<OpTrait::Elementwise>())
-    for (Value operand : producer->getOperands())
-      if (isa<RankedTensorType>(operand.getType()))
-        return getShape(operand);
+  // With a scalar condition, the arms of an `arith.select` may differ in shape.
+  if (producer->hasTrait<OpTrait::Elementwise>() &&
+      producer->getNumOperands() > 0 &&
+      llvm::all_of(producer->getOperandTypes(),
+                   llvm::IsaPred<RankedTensorType>))
+    return getShape(producer->getOperand(0));
   return std::nullopt;
 }

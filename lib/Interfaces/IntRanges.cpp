@@ -184,6 +184,12 @@ struct Model : InferIntRangeInterface::FallbackModel<Model> {
     if (range.getConstantValue() &&
         (!type.hasStaticShape() || findRisk(result) != Risk::None))
       range = getFullRange(type);
+    // Upstream's own ops would become constants of a dynamic shape too.
+    auto isForeign = [&](Operation *user) {
+      return user->getDialect() != op->getDialect();
+    };
+    if (!type.hasStaticShape() && llvm::any_of(result.getUsers(), isForeign))
+      range = getFullRange(type);
     setRange(result, range);
   }
 

@@ -24,6 +24,23 @@ static Loops getShardableLoops(Operation *op) {
   return loops;
 }
 
+/// Upstream rounds the size of a piece down, and so would drop elements.
+static bool dividesEvenly(Operation *op, Type type, const Sharding &sharding,
+                          SymbolTableCollection &symbols) {
+  if (!sharding || !sharding.getStaticShardedDimsOffsets().empty())
+    return true;
+  GridOp grid = getGrid(op, sharding.getGridAttr(), symbols);
+  return llvm::all_of(
+      llvm::zip(cast<ShapedType>(type).getShape(), sharding.getSplitAxes()),
+      [&](auto pair) {
+        auto [size, gridAxes] = pair;
+        int64_t pieces =
+            collectiveProcessGroupSize(gridAxes.asArrayRef(), grid);
+        return ShapedType::isDynamic(size) || ShapedType::isDynamic(pieces) ||
+               size % pieces == 0;
+      });
+}
+
 static ReductionKind getReductionKind(ReductionOp op) {
   bool isBool = getElementTypeOrSelf(op->getResult(0)).isInteger(1);
   return llvm::StringSwitch<ReductionKind>(op.getReductionName())
@@ -83,9 +100,19 @@ struct Model : ShardingInterface::FallbackModel<Model> {
     return shard::detail::defaultGetShardingAnnotations(op, option);
   }
 
+  /// Upstream's default would also annotate an operand that is an index.
   LogicalResult addShardingAnnotations(Operation *op, OpBuilder &builder,
                                        const ShardingOption &option) const {
-    return shard::detail::defaultAddShardingAnnotations(op, builder, option);
+    FailureOr<std::vector<Sharding>> shardings =
+        getShardingAnnotations(op, option);
+    if (failed(shardings))
+      return failure();
+    maybeInsertTargetShardingAnnotation(shardings->back(), op->getResult(0),
+                                        builder);
+    for (auto [operand, sharding] : llvm::zip(op->getOpOperands(), *shardings))
+      if (isa<TensorType>(operand.get().getType()))
+        maybeInsertSourceShardingAnnotation(sharding, operand, builder);
+    return success();
   }
 
   LogicalResult partition(Operation *op, ArrayRef<Value> pieces,
@@ -103,6 +130,11 @@ struct Model : ShardingInterface::FallbackModel<Model> {
       if (kind == Kind::Whole && !gridAxes.empty())
         return op->emitOpError()
                << "is sharded along an axis that it needs whole";
+    for (auto [type, sharding] : llvm::zip(op->getOperandTypes(), operands))
+      if (!dividesEvenly(op, type, sharding, symbols))
+        return op->emitOpError()
+               << "has an operand of type " << type
+               << ", which its sharding does not divide evenly";
 
     partitionTriviallyShardableOperation(*op, pieces, operands, results,
                                          mapping, symbols, builder);

@@ -14,7 +14,10 @@ using namespace mlir::cwise;
 
 /// Slices fit each other even if the operands do not, so the op on them would
 /// lose the error.
-static void assertShapes(OpBuilder &builder, AlignedOp op) {
+static void assertShapes(OpBuilder &builder, Operation *any) {
+  auto op = dyn_cast<AlignedOp>(any);
+  if (!op)
+    return;
   Location loc = op.getLoc();
   ExtentEmitter emitter(builder, /*budget=*/0);
   ShapeSolution solution = emitter.analysis.solve(op, *getAlignment(op));
@@ -151,6 +154,8 @@ struct Model
     ReifiedRankedShapedTypeDims shapes;
     if (failed(reifyResultShapes(builder, op, shapes)))
       return {};
+    // The loops may have no trips.
+    assertShapes(builder, op);
     return llvm::map_to_vector(shapes.front(), [&](OpFoldResult size) {
       return Range{builder.getIndexAttr(0), size, builder.getIndexAttr(1)};
     });
@@ -163,8 +168,7 @@ struct Model
     FailureOr<Loops> loops = Loops::of(op);
     if (failed(loops))
       return failure();
-    if (auto aligned = dyn_cast<AlignedOp>(op))
-      assertShapes(builder, aligned);
+    assertShapes(builder, op);
     return Tiler(builder, op, *loops, offsets, sizes).build();
   }
 

@@ -124,6 +124,7 @@ FUNCTIONS = {
     "half precision": (lambda x: (x * x + 1).sum(0), floats(6, 8, dtype=jnp.bfloat16)),
     "random numbers": (draw_uniform, ints(2, high=2**31, dtype=np.uint32)),
     "reductions": (lambda x: (x.prod(0), x.min(1), (x > 2).any(0), (x > -2).all(), x.std()), X),
+    "own reduction": (lambda x: lax.reduce(x, 1.0, lambda a, b: b + a, [0]), X),
     "positions": (lambda x: (jnp.round(x).argmax(1), x.argmin(0), x.argmax()), X),
     "running sums": (lambda x: (x.cumsum(1), jnp.cumprod(x, 0), lax.cummax(x, 1, True)), X),
     "pooling": (lambda x: lax.reduce_window(x, -jnp.inf, lax.max, (2, 3), (2, 2), "SAME"), X),
@@ -142,6 +143,7 @@ FUNCTIONS = {
         ints(6, high=9),
     ),
     "scatters": (lambda x, i: (x.at[i].add(1.0), x.at[:, i].set(7.0), x.at[i, 2].add(i)), X, WILD),
+    "subtractions": (lambda x, i: (x.at[i].subtract(x[:5]), x.at[1:3].subtract(2.0)), X, WILD),
     "segment sum": (lambda x, i: jax.ops.segment_sum(x, i, 4), X, ints(6)),
     "interp": (lambda x: jnp.interp(x, jnp.linspace(-2, 2, 9), jnp.arange(9.0) ** 2), X),
     "clip and where": (

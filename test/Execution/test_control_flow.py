@@ -53,7 +53,8 @@ def test_a_loop(target, shape, mul, end):
     source = f"""!t = tensor<{shape}xf64>
     func.func @main(%x: !t, %w: !t, %end: index) -> !t {{
       {INDICES}
-      %r:3 = scf.for %i = %c1 to %end step %c2 iter_args(%a = %x, %b = %w, %sum = %c0) -> (!t, !t, index) {{
+      %r:3 = scf.for %i = %c1 to %end step %c2 iter_args(%a = %x, %b = %w, %sum = %c0)
+          -> (!t, !t, index) {{
         %0 = cwise.{mul} %a, %w : !t
         %isEarly = arith.cmpi slt, %sum, %c3 : index
         %1 = scf.if %isEarly -> !t {{

@@ -58,8 +58,8 @@ TILED = {
 }
 
 
-def tile(op, shape):
-    """Tiles the op after `op`, and fuses `op` and its producer into the loops."""
+def tile(op, shape, last="cwise.bitwise_not %0"):
+    """Tiles `last`, and fuses `op` and its producer into the loops."""
     source = f"""!x = tensor<?x?xi32>
     !y = tensor<{"".join(f"{size}x" for size in shape)}i32>
     module attributes {{transform.with_named_sequence}} {{
@@ -67,11 +67,11 @@ def tile(op, shape):
         %c2 = arith.constant 2 : index
         %n = cwise.neg %x : !x
         %0 = {op}
-        %1 = cwise.bitwise_not %0 : !x
+        %1 = {last} : !x
         return %1 : !x
       }}
       transform.named_sequence @__transform_main(%root: !transform.any_op) {{
-        %last = transform.structured.match ops{{["cwise.bitwise_not"]}} in %root
+        %last = transform.structured.match ops{{["{last.split()[0]}"]}} in %root
           : (!transform.any_op) -> !transform.any_op
         %tiled:3 = transform.structured.fuse %last tile_sizes [3, 2]
           : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
@@ -81,7 +81,7 @@ def tile(op, shape):
     passes = "--transform-interpreter", "--resolve-ranked-shaped-type-result-dims", "--canonicalize"
     function = re.search(r"(?s)(.*?)module.*?(func\.func.*?\n  })", optimize(source, *passes))
     # A `sum_to` that may sum any axis takes no slice, into which its producer could be fused.
-    unfused = re.findall(r"cwise\.\w+", function[2].split("scf.for")[0])
+    unfused = re.findall(r"= (cwise\.\w+)", function[2].split("scf.for")[0])
     assert unfused == ["cwise.neg"] * ("sum_to" in op and "?" in shape), function[2]
     return function[1] + function[2]
 
@@ -92,6 +92,11 @@ def test_tiling_with_fusion(cpu, name, is_dynamic):
     op, y, function = TILED[name]
     source = tile(op, "?" * y.ndim if is_dynamic else y.shape)
     assert_same(cpu.run(source, X, y, -X[:, :1])[0], ~function(-X, y).astype(np.int32))
+
+
+def test_a_loop_without_tiles_keeps_a_shape_error(cpu):
+    source = tile(TILED["pairwise"][0], "??", last="cwise.add %0, %y")
+    assert "aligned sizes must be equal" in cpu.error(source, X[:0], X, X[:, :1])
 
 
 def test_tiles_keep_a_shape_error(cpu):
@@ -132,7 +137,8 @@ def test_integer_ranges_hold_every_value(cpu, element, bounds):
     !b = tensor<1024xi1>
     func.func @main(%x: !t, %y: !t) -> {result} {{
       {body}
-      %all = tensor.concat dim(0) {", ".join(tests)} : ({", ".join(["!b"] * len(tests))}) -> {result}
+      %all = tensor.concat dim(0) {", ".join(tests)}
+        : ({", ".join(["!b"] * len(tests))}) -> {result}
       return %all : {result}
     }}"""
     decided = optimize(source, "--int-range-optimizations")

@@ -313,10 +313,7 @@ def test_matmul_then_bias_and_activation(target):
 
 def test_reading_one_element(target):
     x = values.uniform(5)
-    if target.is_gpu:
-        assert "tensor.extract" in target.error(ELEMENT_ACCESS, x)
-    else:
-        assert_same(*target.run(ELEMENT_ACCESS, x), x[3] * x[3])
+    assert_same(*target.run(ELEMENT_ACCESS, x), x[3] * x[3])
 
 
 def test_generated_and_padded_tensors(cpu):

@@ -34,3 +34,15 @@ func.func @no_constant_of_dynamic_shape(%x: tensor<?xui8>) -> tensor<?xi1> {
   %0 = cwise.broadcast_less %x, %zero : (tensor<?xui8>, tensor<ui8>) -> tensor<?xi1>
   return %0 : tensor<?xi1>
 }
+
+// -----
+
+// CHECK-LABEL: func @nor_for_upstreams_ops
+//       CHECK: arith.cmpi
+func.func @nor_for_upstreams_ops(%x: tensor<?xui8>) -> tensor<?xi1> {
+  %top = cwise.constant dense<256> : tensor<i32>
+  %0 = cwise.cast %x : (tensor<?xui8>) -> tensor<?xi32>
+  %1 = cwise.broadcast_add %0, %top : (tensor<?xi32>, tensor<i32>) -> tensor<?xi32>
+  %2 = arith.cmpi slt, %0, %1 : tensor<?xi32>
+  return %2 : tensor<?xi1>
+}

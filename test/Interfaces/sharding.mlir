@@ -43,3 +43,12 @@ func.func @along_a_scan(%x: !m) -> !m {
   %1 = cwise.scan_sum %0 {axis = 0} : !m
   return %1 : !m
 }
+
+// CHECK-LABEL: func @with_an_index
+//       CHECK: cwise.roll %arg0 by %arg1 {axis = 1 : i64} : tensor<2x16xf32>
+func.func @with_an_index(%x: !m, %shift: index) -> !m {
+  %rows = shard.sharding @grid split_axes = [[0]] : !shard.sharding
+  %0 = shard.shard %x to %rows : !m
+  %1 = cwise.roll %0 by %shift {axis = 1} : !m
+  return %1 : !m
+}

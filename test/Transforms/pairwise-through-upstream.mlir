@@ -77,3 +77,11 @@ func.func @a_loop_that_does_not(%x: !v, %y: !v, %n: index) -> !v {
   %3 = cwise.broadcast_sub %0#0, %x : !v
   return %3 : !v
 }
+
+// CHECK-LABEL: func @a_choice_of_whole_tensors
+//       CHECK: cwise.broadcast_add
+func.func @a_choice_of_whole_tensors(%flag: i1, %x: !v, %y: !v) -> !v {
+  %0 = arith.select %flag, %x, %y : !v
+  %1 = cwise.broadcast_add %0, %x : !v
+  return %1 : !v
+}

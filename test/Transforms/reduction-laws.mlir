@@ -45,6 +45,14 @@ func.func @constants() -> (tensor<2xui8>, tensor<1x2xui8>, tensor<f32>, tensor<f
   return %0, %1, %2, %3 : tensor<2xui8>, tensor<1x2xui8>, tensor<f32>, tensor<f32>
 }
 
+// CHECK-LABEL: func @a_large_splat
+//  CHECK-NEXT: dense<3003000> : tensor<5xi32>
+func.func @a_large_splat() -> tensor<5xi32> {
+  %terms = cwise.constant dense<3> : tensor<1000x5x1001xi32>
+  %0 = cwise.reduce_sum %terms {axes = array<i64: 0, 2>} : (tensor<1000x5x1001xi32>) -> tensor<5xi32>
+  return %0 : tensor<5xi32>
+}
+
 // CHECK-LABEL: func @a_sum_that_depends_on_its_order
 //       CHECK: cwise.reduce_sum
 func.func @a_sum_that_depends_on_its_order() -> tensor<f32> {

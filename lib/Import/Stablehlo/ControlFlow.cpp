@@ -6,6 +6,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -150,6 +151,14 @@ static Results importComposite(Reader &in) {
       .getResults();
 }
 
+/// An assertion cannot show the values of fields such as `{0}`.
+static std::string hideFields(StringRef message) {
+  std::string text = message.str();
+  for (llvm::Regex field("\\{[0-9]+}"); field.match(text);)
+    text = field.sub("?", text);
+  return text;
+}
+
 static Results importCustomCall(Reader &in) {
   auto getText = [&](StringRef name) {
     auto text = in.op->getAttrOfType<StringAttr>(name);
@@ -164,7 +173,7 @@ static Results importCustomCall(Reader &in) {
                 "calls '" + target + "', which cwise cannot import") &&
       hasOnePredicate(in))
     cf::AssertOp::create(in.builder, in.loc, extract(in, in.operands[0]),
-                         getText("error_message"));
+                         hideFields(getText("error_message")));
   return {};
 }
 

@@ -267,6 +267,10 @@ static Value importScatter(Reader &in) {
   if (!in.expect(in.op->getNumRegions() == 1, "needs a body"))
     return {};
   std::string combiner = findCombiner(in.op->getRegion(0));
+  if (combiner == "subtract") {
+    combiner = "add";
+    in.operands[2] = updates = (-in[2]).getValue();
+  }
   auto unique = in.op->getAttrOfType<BoolAttr>("unique_indices");
   bool isSum = combiner == "add" && !in[0].isBool();
   bool isUnique = windows.isSingle() || (unique && unique.getValue());

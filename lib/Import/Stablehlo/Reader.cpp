@@ -142,6 +142,12 @@ std::string stablehlo::describeBody(Region &region) {
 std::string stablehlo::findCombiner(Region &region) {
   std::string body = describeBody(region);
   StringRef name = body;
+  if (name.consume_back("(1,0)"))
+    return llvm::is_contained(
+               {"add", "and", "maximum", "minimum", "multiply", "or", "xor"},
+               name)
+               ? name.str()
+               : "";
   return name.consume_back("(0,1)") && llvm::all_of(name, llvm::isLower)
              ? name.str()
              : "";
