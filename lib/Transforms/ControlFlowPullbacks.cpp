@@ -13,20 +13,21 @@ using namespace mlir::cwise;
 
 /// Whether running `root` again leaves the program's meaning as it is.
 static bool canRepeat(Operation *root, SymbolTable &symbols) {
-  SetVector<Operation *> pending;
-  pending.insert(root);
+  SmallVector<Operation *> pending{root};
+  SmallPtrSet<Operation *, 8> seen;
   auto visit = [&](Operation *op) {
     if (auto call = dyn_cast<func::CallOp>(op)) {
       auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
       if (!callee || callee.isExternal())
         return WalkResult::interrupt();
-      pending.insert(callee);
+      if (seen.insert(callee).second)
+        pending.push_back(callee);
     }
     return WalkResult(failure(
         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>)));
   };
-  for (size_t next = 0; next < pending.size(); ++next)
-    if (pending[next]->walk(visit).wasInterrupted())
+  while (!pending.empty())
+    if (pending.pop_back_val()->walk(visit).wasInterrupted())
       return false;
   return true;
 }

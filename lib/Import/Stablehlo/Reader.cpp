@@ -19,7 +19,7 @@ bool Reader::expect(bool condition, const Twine &complaint) {
 }
 
 void Rules::add(StringRef name, size_t arity,
-                std::function<Value(Reader &)> rule, bool orMore) {
+                const std::function<Value(Reader &)> &rule, bool orMore) {
   add(name, [=](Reader &in) -> Results {
     size_t count = in.operands.size();
     if (!in.expect((orMore ? count >= arity : count == arity) &&

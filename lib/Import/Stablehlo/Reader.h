@@ -121,8 +121,8 @@ public:
   void add(StringRef name, Rule rule) { rules[name] = std::move(rule); }
   /// For an op with one result and `arity` operands, or with `orMore` at least
   /// that many.
-  void add(StringRef name, size_t arity, std::function<Value(Reader &)> rule,
-           bool orMore = false);
+  void add(StringRef name, size_t arity,
+           const std::function<Value(Reader &)> &rule, bool orMore = false);
   Rule lookup(StringRef name) const { return rules.lookup(name); }
 
 private:
