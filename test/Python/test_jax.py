@@ -46,3 +46,10 @@ def test_jaxs_transformations_see_through_the_call():
     cube = cwise.jit(lambda x: x * x * x)
     assert jax.grad(cube)(2.0) == 12
     assert jax.jit(cube)(jnp.ones(2)).tolist() == [1, 1]
+
+
+def test_stablehlo_compiles_as_it_is():
+    x = np.linspace(-3, 3, 12, dtype=np.float32).reshape(3, 4)
+    module = jax.jit(jax.nn.softmax).lower(x).compiler_ir()
+    softmax = cwise.compile(module.operation.get_asm(print_generic_op_form=True))
+    np.testing.assert_allclose(softmax(x), jax.nn.softmax(x), rtol=1e-6)
