@@ -81,7 +81,8 @@ struct Model : ShardingInterface::FallbackModel<Model> {
     return maps;
   }
 
-  /// Upstream then gathers an operand that is split along a whole loop.
+  /// Never shards a loop that the op needs whole. Upstream gathers any operand
+  /// that arrives split along such a loop.
   FailureOr<ShardingOption>
   getShardingOption(Operation *op, ArrayRef<Sharding> operands,
                     ArrayRef<Sharding> results) const {

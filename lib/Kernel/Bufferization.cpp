@@ -76,8 +76,9 @@ struct IotaModel : BufferizableOpInterface::ExternalModel<IotaModel, IotaOp> {
   }
 };
 
-struct DownloadModel
-    : BufferizableOpInterface::ExternalModel<DownloadModel, DownloadOp> {
+/// For an op that reads its tensor, and never writes to it.
+template <typename Model, typename Op>
+struct ReadOnlyModel : BufferizableOpInterface::ExternalModel<Model, Op> {
   bool bufferizesToMemoryRead(Operation *, OpOperand &,
                               const AnalysisState &) const {
     return true;
@@ -86,6 +87,9 @@ struct DownloadModel
                                const AnalysisState &) const {
     return false;
   }
+};
+
+struct DownloadModel : ReadOnlyModel<DownloadModel, DownloadOp> {
   AliasingValueList getAliasingValues(Operation *, OpOperand &,
                                       const AnalysisState &) const {
     return {};
@@ -142,16 +146,7 @@ struct CollapsedLayout {
   SmallVector<OpFoldResult> sizes, strides;
 };
 
-struct CollapseModel
-    : BufferizableOpInterface::ExternalModel<CollapseModel, CollapseOp> {
-  bool bufferizesToMemoryRead(Operation *, OpOperand &,
-                              const AnalysisState &) const {
-    return true;
-  }
-  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
-                               const AnalysisState &) const {
-    return false;
-  }
+struct CollapseModel : ReadOnlyModel<CollapseModel, CollapseOp> {
   AliasingValueList getAliasingValues(Operation *op, OpOperand &,
                                       const AnalysisState &) const {
     return {
