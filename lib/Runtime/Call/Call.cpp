@@ -12,9 +12,13 @@
 
 using namespace cwrt;
 
+static bool hasValidRank(const CwiseTensor &tensor) {
+  return tensor.rank >= 0 && tensor.rank <= CWISE_MAX_RANK;
+}
+
 static void check(const CwiseTensor &tensor, const TypeHeader &type,
                   const int64_t *extents, const char *role, int64_t index) {
-  if (tensor.rank < 0 || tensor.rank > CWISE_MAX_RANK)
+  if (!hasValidRank(tensor))
     throw Failure(CWISE_BAD_ARGUMENT, role, ' ', index, " has rank ",
                   tensor.rank, ", but the limit is ", CWISE_MAX_RANK);
   if (std::any_of(tensor.shape, tensor.shape + tensor.rank,
@@ -132,8 +136,9 @@ bool Call::isUsableWithoutCopy(const CwiseTensor &tensor,
   return true;
 }
 
+/// It may be asked before `check` has seen the tensor.
 static bool hasData(const CwiseTensor &tensor) {
-  return tensor.data || getFootprint(tensor).empty();
+  return tensor.data || (hasValidRank(tensor) && getFootprint(tensor).empty());
 }
 
 static void requireData(const CwiseTensor &tensor, const char *role,
