@@ -83,7 +83,7 @@ private:
 };
 
 /// Judges special values and `count` seeded arguments, many of them hard. A
-/// unary function of 16 bits gets every argument instead.
+/// function of at most 16 bits in all gets every argument instead.
 void checkSamples(const Kernel &kernel, Judge &judge, int64_t count);
 
 /// Judges a unary function of f32 at every argument.

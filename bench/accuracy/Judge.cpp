@@ -9,10 +9,13 @@ using namespace accuracy;
 using llvm::APFloat;
 
 llvm::ArrayRef<Format> accuracy::getFormats() {
-  static const Format kFormats[] = {{"f16", APFloat::IEEEhalf(), 1, 0x1p-17},
-                                    {"bf16", APFloat::BFloat(), 1, 0x1p-17},
-                                    {"f32", APFloat::IEEEsingle(), 2, 0x1p-18},
-                                    {"f64", APFloat::IEEEdouble(), 2, 0x1p-47}};
+  static const Format kFormats[] = {
+      {"f8E4M3FN", APFloat::Float8E4M3FN(), 1, 0x1p-17},
+      {"f8E5M2", APFloat::Float8E5M2(), 1, 0x1p-17},
+      {"f16", APFloat::IEEEhalf(), 1, 0x1p-17},
+      {"bf16", APFloat::BFloat(), 1, 0x1p-17},
+      {"f32", APFloat::IEEEsingle(), 2, 0x1p-18},
+      {"f64", APFloat::IEEEdouble(), 2, 0x1p-47}};
   return kFormats;
 }
 
@@ -42,8 +45,12 @@ static bool mayCancel(llvm::StringRef name, double x, long double truth) {
 double Judge::measure(double x, double y, double result) const {
   long double truth = format.getBits() == 64 ? function.inLongDouble(x, y)
                                              : function.inDouble(x, y);
+  // In a type with no infinity, what overflows is a NaN.
+  if (std::isnan(result) &&
+      std::isnan(format.decode(format.encode(double(truth)))))
+    return 0;
   if (std::isnan(truth) || std::isnan(result))
-    return std::isnan(truth) == std::isnan(result) ? 0 : HUGE_VAL;
+    return HUGE_VAL;
 
   // An infinity counts as the step after the largest finite value.
   long double beyond = std::ldexp(1.0L, format.getMaxExponent() + 1);

@@ -1,6 +1,7 @@
 //===- Kernel.cpp - One op, compiled as any program is --------------------===//
 
 #include "Accuracy.h"
+#include "cwise/Abi/ElementTypes.h"
 #include "cwise/Engine/Engine.h"
 #include "cwise/Pipelines/Pipelines.h"
 #include "cwise/Tools/Command/Command.h"
@@ -42,7 +43,10 @@ llvm::Expected<Kernel> Kernel::compile(const Function &function,
   kernel.arity = function.isBinary ? 2 : 1;
   kernel.model.deviceType = CWISE_HOST;
   kernel.model.rank = 1;
-  kernel.model.typeCode = format.name == "bf16" ? CWISE_BFLOAT : CWISE_FLOAT;
+  kernel.model.typeCode =
+      std::ranges::find(cwrt::kElementTypes, std::string_view(format.name),
+                        &cwrt::ElementType::name)
+          ->code;
   kernel.model.typeBits = format.getBits();
   kernel.model.typeLanes = 1;
   return kernel;

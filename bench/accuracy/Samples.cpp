@@ -136,9 +136,10 @@ void accuracy::checkSamples(const Kernel &kernel, Judge &judge, int64_t count) {
   constexpr int64_t kBatch = 1 << 16;
   const Format &format = judge.format;
   std::vector<Pair> pairs;
-  if (format.getBits() == 16 && !judge.function.isBinary) {
-    for (uint64_t bits = 0; bits <= UINT16_MAX; ++bits)
-      pairs.push_back({format.decode(bits), 0});
+  unsigned width = format.getBits();
+  if (unsigned all = (judge.function.isBinary ? 2 : 1) * width; all <= 16) {
+    for (uint64_t bits = 0; bits >> all == 0; ++bits)
+      pairs.push_back({format.decode(bits), format.decode(bits >> width)});
     return check(kernel, judge, pairs);
   }
 

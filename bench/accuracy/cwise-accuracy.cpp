@@ -15,8 +15,9 @@ struct Options {
   cl::OptionCategory ours{"Options"};
   cl::list<std::string> functions{cl::Positional, cl::cat(ours),
                                   cl::desc("[op...]")};
-  cl::list<std::string> types{"types", cl::CommaSeparated, cl::cat(ours),
-                              cl::desc("Among f16, bf16, f32 and f64")};
+  cl::list<std::string> types{
+      "types", cl::CommaSeparated, cl::cat(ours),
+      cl::desc("Among f8E4M3FN, f8E5M2, f16, bf16, f32 and f64")};
   cl::opt<std::string> arch{
       "arch", cl::cat(ours),
       cl::desc("Compile for this CPU, such as x86-64-v3")};

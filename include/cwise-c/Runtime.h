@@ -20,7 +20,11 @@ enum {
   CWISE_UINT = 1,
   CWISE_FLOAT = 2,
   CWISE_BFLOAT = 4,
-  CWISE_BOOL = 6
+  /* `typeBits` counts both parts. */
+  CWISE_COMPLEX = 5,
+  CWISE_BOOL = 6,
+  CWISE_FLOAT8_E4M3FN = 10,
+  CWISE_FLOAT8_E5M2 = 12
 };
 enum {
   CWISE_HOST = 1,

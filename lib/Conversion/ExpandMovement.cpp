@@ -89,8 +89,7 @@ Value cwise::expand(OpBuilder &builder, cwl::WindowOp op) {
         position.asUnsigned() < extent.asUnsigned(),
         [&] { return read(position); },
         [&] {
-          return emit.arith.unwrap(
-              emit.arith.constant(nested.getZeroAttr(element)));
+          return emit.arith.unwrap(emit.arith.constant(getZero(element)));
         })};
   };
   return createMap(builder, loc, sizes, {}, element, gather).getResult(0);

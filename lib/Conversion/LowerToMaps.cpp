@@ -33,6 +33,8 @@ static Value lowerConstant(ConstantOp op) {
     stored = type.clone(builder.getI8Type());
   if (resource)
     value = DenseResourceElementsAttr::get(stored, resource.getRawHandle());
+  else if (stored == type)
+    value = op.getValue();
   else
     value =
         cast<DenseElementsAttr>(op.getValue()).bitcast(stored.getElementType());
@@ -210,13 +212,35 @@ private:
         axis = axis == kUnitAxis ? axis : (*axes)[axis];
       return convertElements(loc, solution.result, input, element);
     }
+    const Reduction &reduction = *op.getReduction();
+    auto reduceAs = [&](Type type, function_ref<Expr(Expr)> getTerm) {
+      Value terms = mapElements(
+          loc, solution.space, input, type,
+          [&](ArithEmitter &, ArrayRef<Expr> in) { return getTerm(in[0]); });
+      return reduce(loc, op.getReductionName(), terms, alignment.resultAxes,
+                    solution.result);
+    };
+    // As two real sums, a complex one gets their precise totals.
+    if (isa<ComplexType>(element) && reduction.isLinear()) {
+      MapInput parts[] = {whole(reduceAs(getPartType(element), real)),
+                          whole(reduceAs(getPartType(element), imag))};
+      return mapElements(loc, solution.result, parts, element,
+                         [](ArithEmitter &, ArrayRef<Expr> in) {
+                           return makeComplex(in[0], in[1]);
+                         });
+    }
     Type wide = getReducedType(element);
-    Value terms = convertElements(loc, solution.space, input, wide);
-    Value result = reduce(loc, op.getReductionName(), terms,
-                          alignment.resultAxes, solution.result);
+    Value result = reduceAs(wide, [&](Expr x) { return x.to(wide); });
     if (wide == element)
       return result;
-    return convertElements(loc, solution.result, whole(result), element);
+    auto narrow = [&](ArithEmitter &arith, ArrayRef<Expr> in) {
+      // An extremum of no terms is infinite in f32, which would become a NaN.
+      if (!lacksInfinity(element) || !reduction.isIdempotent())
+        return in[0].to(element);
+      Expr bound = arith.constant(reduction.getInitialPartial(element));
+      return reduction.combinePartials(in[0], bound.to(wide)).to(element);
+    };
+    return mapElements(loc, solution.result, whole(result), element, narrow);
   }
 
   LogicalResult lower(AlignedOp op) {

@@ -11,7 +11,7 @@ Type cwise::getReducedType(Type element) {
   Builder types(element.getContext());
   if (element.isInteger(1))
     return types.getIntegerType(8, /*isSigned=*/false);
-  return element.isF16() || element.isBF16() ? types.getF32Type() : element;
+  return isNarrowFloat(element) ? types.getF32Type() : element;
 }
 
 MapInput MapEmitter::whole(Value tensor) {
@@ -88,8 +88,7 @@ Value MapEmitter::fill(Location loc, const Shape &space,
                        SplatElementsAttr splat) {
   return mapElements(loc, space, {}, splat.getElementType(),
                      [&](ArithEmitter &arith, ArrayRef<Expr>) {
-                       return arith.constant(
-                           cast<TypedAttr>(splat.getSplatValue<Attribute>()));
+                       return arith.constant(getElement(splat, 0));
                      });
 }
 

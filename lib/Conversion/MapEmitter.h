@@ -69,7 +69,7 @@ private:
   SmallVector<Operation *> replaced;
 };
 
-/// The type in which elements are combined: no bool, and no 16-bit float.
+/// The type in which elements are combined: no bool, and no narrow float.
 Type getReducedType(Type element);
 
 /// For an `AlignedOp` that is neither elementwise nor a reduction, once its

@@ -2,9 +2,35 @@
 
 #include "cwise/Conversion/Maps.h"
 #include "cwise/Kernel/Ops.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
+
+/// A uniform is one word, so a map captures a complex scalar by its parts.
+static void captureParts(linalg::GenericOp map) {
+  // Upstream's helpers for this climb the regions, which may be under
+  // construction.
+  SmallPtrSet<Block *, 4> blocks;
+  map.getRegion().walk([&](Block *block) { blocks.insert(block); });
+  SmallVector<OpOperand *> uses;
+  map.getRegion().walk([&](Operation *op) {
+    for (OpOperand &use : op->getOpOperands())
+      if (isa<ComplexType>(use.get().getType()) &&
+          !blocks.contains(use.get().getParentBlock()))
+        uses.push_back(&use);
+  });
+
+  OpBuilder before(map);
+  auto inside = OpBuilder::atBlockBegin(map.getBody());
+  for (OpOperand *use : uses) {
+    Value z = use->get();
+    Value re = complex::ReOp::create(before, z.getLoc(), z);
+    Value im = complex::ImOp::create(before, z.getLoc(), z);
+    use->set(
+        complex::CreateOp::create(inside, z.getLoc(), z.getType(), re, im));
+  }
+}
 
 linalg::GenericOp cwise::createMap(OpBuilder &builder, Location loc,
                                    ArrayRef<OpFoldResult> sizes,
@@ -30,6 +56,7 @@ linalg::GenericOp cwise::createMap(OpBuilder &builder, Location loc,
             nested, loc, body(nested, elements.take_front(inputs.size())));
       });
   map->setAttr(cwl::kMapAttr, builder.getUnitAttr());
+  captureParts(map);
   return map;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cwise/Emit/ArithEmitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -15,6 +16,13 @@ Type cwise::signless(Type type) {
   return type;
 }
 
+Type cwise::packed(Type type) {
+  if (!isa<ComplexType>(type))
+    return signless(type);
+  return IntegerType::get(type.getContext(),
+                          2 * getPartType(type).getIntOrFloatBitWidth());
+}
+
 static Value retype(OpBuilder &builder, Location loc, Value value, Type type) {
   if (value.getType() == type)
     return value;
@@ -23,8 +31,8 @@ static Value retype(OpBuilder &builder, Location loc, Value value, Type type) {
 }
 
 Type ArithEmitter::shaped(Type element) const {
-  return model ? VectorType::get(model.getShape(), signless(element))
-               : signless(element);
+  Type lane = packs ? packed(element) : signless(element);
+  return model ? VectorType::get(model.getShape(), lane) : lane;
 }
 
 Expr ArithEmitter::wrap(Value value) {
@@ -38,6 +46,10 @@ Value ArithEmitter::unwrap(Expr x) {
 
 Expr ArithEmitter::constant(TypedAttr value) {
   Type element = value.getType();
+  if (auto z = dyn_cast<complex::NumberAttr>(value)) {
+    Expr re = constant(FloatAttr::get(getPartType(element), z.getReal()));
+    return makeComplex(re, constant(FloatAttr::get(re.getType(), z.getImag())));
+  }
   if (auto integer = dyn_cast<IntegerAttr>(value))
     value = IntegerAttr::get(signless(element), integer.getValue());
   if (model)
@@ -68,6 +80,49 @@ Value ArithEmitter::convert(Expr x, Type to) {
   return x.isSigned()
              ? arith::ExtSIOp::create(builder, loc, type, value)
              : Value(arith::ExtUIOp::create(builder, loc, type, value));
+}
+
+/// Returns the interleaving from which `joinParts` has made `z`, if it has.
+static vector::InterleaveOp findInterleaving(Value z) {
+  auto cast = z.getDefiningOp<vector::BitCastOp>();
+  return cast ? cast.getSource().getDefiningOp<vector::InterleaveOp>()
+              : nullptr;
+}
+
+Value ArithEmitter::getPart(Expr z, int64_t index) {
+  Value value = z.getValue();
+  Type part = getPartType(z.getType());
+  if (!packs)
+    return index == 0 ? builder.createOrFold<complex::ReOp>(loc, part, value)
+                      : builder.createOrFold<complex::ImOp>(loc, part, value);
+  if (vector::InterleaveOp parts = findInterleaving(value))
+    return parts.getOperand(index);
+  int64_t lanes = model ? model.getNumElements() : 1;
+  if (!model)
+    value = vector::BroadcastOp::create(
+        builder, loc, VectorType::get(1, value.getType()), value);
+  Value pairs = vector::BitCastOp::create(
+      builder, loc, VectorType::get(2 * lanes, part), value);
+  if (!model)
+    return vector::ExtractOp::create(builder, loc, pairs, index);
+  return vector::ShuffleOp::create(
+      builder, loc, pairs, pairs,
+      llvm::map_to_vector(llvm::seq(lanes),
+                          [&](int64_t lane) { return 2 * lane + index; }));
+}
+
+Value ArithEmitter::joinParts(Type result, Value re, Value im) {
+  if (!packs)
+    return complex::CreateOp::create(builder, loc, result, re, im);
+  if (model)
+    return vector::BitCastOp::create(
+        builder, loc, shaped(result),
+        vector::InterleaveOp::create(builder, loc, re, im));
+  Value pair = vector::FromElementsOp::create(
+      builder, loc, VectorType::get(2, re.getType()), ValueRange{re, im});
+  Value whole = vector::BitCastOp::create(
+      builder, loc, VectorType::get(1, shaped(result)), pair);
+  return vector::ExtractOp::create(builder, loc, whole, 0);
 }
 
 namespace {
@@ -139,12 +194,17 @@ Value ArithEmitter::emit(Primitive primitive, Type result, ArrayRef<Expr> in) {
   case Primitive::Convert: return convert(in[0], result);
   case Primitive::Bitcast:
     return builder.createOrFold<BitcastOp>(loc, shaped(result), in[0].getValue());
+  case Primitive::Real: return getPart(in[0], 0);
+  case Primitive::Imag: return getPart(in[0], 1);
+  case Primitive::Complex: return joinParts(result, in[0].getValue(), in[1].getValue());
   }
   // clang-format on
   llvm_unreachable("unknown primitive");
 }
 
 Expr ArithEmitter::apply(Primitive primitive, Type result, ArrayRef<Expr> in) {
+  if (Expr byParts = applyToParts(primitive, result, in))
+    return byParts;
   return wrap(emit(primitive, result, in), result);
 }
 

@@ -3,6 +3,7 @@
 #include "RuntimeInterface.h"
 #include "cwise/Abi/Kernel.h"
 #include "cwise/Kernel/Ops.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -68,6 +69,8 @@ static void defineImage(RuntimeInterface &runtime, gpu::BinaryOp binary) {
 }
 
 static APInt getBits(TypedAttr constant) {
+  if (auto z = dyn_cast<complex::NumberAttr>(constant))
+    return z.getImag().bitcastToAPInt().concat(z.getReal().bitcastToAPInt());
   if (auto floating = dyn_cast<FloatAttr>(constant))
     return floating.getValue().bitcastToAPInt();
   return cast<IntegerAttr>(constant).getValue();
@@ -76,19 +79,24 @@ static APInt getBits(TypedAttr constant) {
 static cwrt::ReducerHeader getHeader(cwl::ReducerOp reducer) {
   const Reduction &reduction = reducer.getReduction().getReduction();
   Type element = reducer.getElement();
-  APInt total(8 * sizeof(cwrt::ReducerHeader::initialTotal), 0);
-  unsigned totalBits = 0;
-  for (TypedAttr field : reduction.getInitialTotal(element)) {
-    total.insertBits(getBits(field), totalBits);
-    totalBits += field.getType().getIntOrFloatBitWidth();
-  }
-  return {.dependsOnOrder = reduction.dependsOnOrder(element),
-          .totalBytes = totalBits / 8,
-          .emptyResult =
-              getBits(reduction.getEmptyResult(element)).getZExtValue(),
-          .initialPartial =
-              getBits(reduction.getInitialPartial(element)).getZExtValue(),
-          .initialTotal = {total.getRawData()[0], total.getRawData()[1]}};
+  cwrt::ReducerHeader header{};
+  // Returns the number of bytes that the fields take.
+  auto write = [](int64_t (&words)[2], ArrayRef<TypedAttr> fields) {
+    APInt all(8 * sizeof words, 0);
+    unsigned used = 0;
+    for (const APInt &bits : llvm::map_range(fields, getBits)) {
+      all.insertBits(bits, used);
+      used += bits.getBitWidth();
+    }
+    std::copy_n(all.getRawData(), std::size(words), words);
+    return used / 8;
+  };
+  header.dependsOnOrder = reduction.dependsOnOrder(element);
+  write(header.emptyResult, reduction.getEmptyResult(element));
+  write(header.initialPartial, reduction.getInitialPartial(element));
+  header.totalBytes =
+      write(header.initialTotal, reduction.getInitialTotal(element));
+  return header;
 }
 
 /// Defines a `cwrt::Reducer`.

@@ -14,11 +14,17 @@ cwise_library(CwiseIR
   Inference.cpp
   Laws.cpp
   Math/Arithmetic.cpp
+  Math/Complex.cpp
+  Math/Exponential.cpp
+  Math/InverseTrigonometry.cpp
   Math/Logic.cpp
+  Math/Power.cpp
+  Math/Precise.cpp
   Math/Reductions.cpp
   Math/Representation.cpp
-  Math/Transcendental.cpp
+  Math/Special.cpp
   Math/Trigamma.cpp
+  Math/Trigonometry.cpp
   MovementOps.cpp
   Reduction.cpp
   ReductionLaws.cpp

@@ -1,6 +1,7 @@
 //===- ConstantEvaluator.cpp - Expressions over constants -----------------===//
 
 #include "cwise/IR/ConstantEvaluator.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "llvm/ADT/APSInt.h"
 
 #include <cmath>
@@ -136,6 +137,8 @@ Expr ConstantEvaluator::constant(TypedAttr value) {
 
 Expr ConstantEvaluator::apply(Primitive primitive, Type result,
                               ArrayRef<Expr> in) {
+  if (Expr byParts = applyToParts(primitive, result, in))
+    return byParts;
   Expr x = in.front();
   Expr y = in.back();
   if (primitive == Primitive::Select && x.getHandle())
@@ -149,6 +152,16 @@ Expr ConstantEvaluator::apply(Primitive primitive, Type result,
   case Primitive::Bitcast:
     return Expr(*this, result, nullptr)
         .like(x.isFloat() ? floatOf(x).bitcastToAPInt() : APInt(integerOf(x)));
+  case Primitive::Real:
+  case Primitive::Imag: {
+    auto z = cast<complex::NumberAttr>(cast<Attribute>(x.getHandle()));
+    return constant(FloatAttr::get(
+        result, primitive == Primitive::Real ? z.getReal() : z.getImag()));
+  }
+  case Primitive::Complex:
+    return constant(complex::NumberAttr::get(cast<ComplexType>(result),
+                                             floatOf(x).convertToDouble(),
+                                             floatOf(y).convertToDouble()));
   case Primitive::Fma: {
     APFloat value = floatOf(x);
     value.fusedMultiplyAdd(floatOf(in[1]), floatOf(in[2]),

@@ -2,6 +2,7 @@
 
 #include "cwise/IR/Dialect.h"
 #include "cwise/IR/TensorOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"

@@ -24,7 +24,7 @@ static TypedAttr elementAt(DenseElementsAttr operand,
     for (auto [along, size] :
          llvm::zip(placement.axes, operand.getType().getShape()))
       index = index * size + (size == 1 ? 0 : position[along]);
-  return cast<TypedAttr>(operand.getValues<Attribute>()[index]);
+  return getElement(operand, index);
 }
 
 static OpFoldResult foldConstants(ElementwiseOp op,
@@ -61,7 +61,7 @@ static OpFoldResult foldConstants(ElementwiseOp op,
       return {};
     values.push_back(cast<Attribute>(value));
   }
-  return DenseElementsAttr::get(type, values);
+  return getElements(type, values);
 }
 
 /// Operand `index` in place of a result that is known to hold its values.
@@ -79,9 +79,15 @@ static OpFoldResult foldUnaryLaws(Operation *op, bool onIntegers) {
   if (op->hasTrait<trait::Rounding>() &&
       (onIntegers || (inner && inner->hasTrait<trait::Rounding>())))
     return forward(op, 0);
+  if (isa<RealOp, ImagOp>(op) && isa_and_present<ComplexOp>(inner) &&
+      inner->getOperand(isa<ImagOp>(op)).getType() ==
+          op->getResult(0).getType())
+    return hasProvenShapes(inner) ? inner->getOperand(isa<ImagOp>(op))
+                                  : Value();
   if (!inner || inner->getName() != op->getName())
     return {};
-  if (op->hasTrait<trait::Idempotence>())
+  if (op->hasTrait<trait::Idempotence>() &&
+      !isa<ComplexType>(getElementTypeOrSelf(op->getOperand(0))))
     return forward(op, 0);
   if (op->hasTrait<trait::SelfInverse>() && forward(op, 0))
     return forward(inner, 0);
@@ -116,6 +122,10 @@ OpFoldResult cwise::foldElementwise(Operation *op,
 
 /// Whether every value survives a cast to `other` and back.
 static bool survives(Type type, Type other) {
+  if (isa<ComplexType>(other))
+    return survives(getPartType(type), getPartType(other));
+  if (isa<ComplexType>(type))
+    return false;
   auto floating = dyn_cast<FloatType>(other);
   if (auto own = dyn_cast<FloatType>(type))
     return floating && APFloat::isRepresentableBy(own.getFloatSemantics(),

@@ -132,7 +132,10 @@ LogicalResult cwise::verifyAlignedOp(Operation *op) {
     Type rhs = getElementTypeOrSelf(op->getOperands().back());
     for (Value operand :
          op->getOperands().drop_front(isa<SelectOp, BroadcastSelectOp>(op)))
-      if (Type lhs = getElementTypeOrSelf(operand); lhs != rhs)
+      if (Type lhs = getElementTypeOrSelf(operand);
+          op->hasTrait<trait::TakesRealOperand>()
+              ? getPartType(lhs) != getPartType(rhs)
+              : lhs != rhs)
         return op->emitOpError()
                << "needs operands of one element type, but has " << lhs
                << " and " << rhs << "; convert one with cwise.cast";

@@ -21,11 +21,18 @@ bool cwise::isSplatOf(Attribute attribute, Special special) {
   auto splat = dyn_cast_if_present<SplatElementsAttr>(attribute);
   if (!splat)
     return false;
-  if (isa<FloatType>(splat.getElementType())) {
-    auto value = splat.getSplatValue<APFloat>();
+  auto isSpecial = [&](const APFloat &value) {
     return (special == Special::Zero && value.isPosZero()) ||
            (special == Special::NegativeZero && value.isNegZero()) ||
            (special == Special::One && value.isExactlyValue(1));
+  };
+  if (isa<FloatType>(splat.getElementType()))
+    return isSpecial(splat.getSplatValue<APFloat>());
+  // No complex number is neutral in a product, since 0 times infinity is NaN.
+  if (isa<ComplexType>(splat.getElementType())) {
+    auto value = splat.getSplatValue<std::complex<APFloat>>();
+    return special != Special::One && isSpecial(value.real()) &&
+           isSpecial(value.imag());
   }
   auto value = splat.getSplatValue<APInt>();
   if (special == Special::AllOnes)
@@ -60,7 +67,52 @@ static Value getNegated(Value value) {
   return negates ? op->getOperand(0) : nullptr;
 }
 
+/// Whether the real part of each element is a zero, or else is NaN beside an
+/// imaginary part that is not finite. Real factors and divisors keep that so.
+static bool isImaginary(Value z) {
+  if (!isa<ComplexType>(getElementTypeOrSelf(z)))
+    return false;
+  while (Operation *op = z.getDefiningOp()) {
+    auto isReal = [&](unsigned index) {
+      return isa<FloatType>(getElementTypeOrSelf(op->getOperand(index)));
+    };
+    if (SplatElementsAttr splat = getSplat(z))
+      return splat.getSplatValue<std::complex<APFloat>>().real().isZero();
+    if (isa<ComplexOp, BroadcastComplexOp>(op))
+      return matchPattern(op->getOperand(0), m_AnyZeroFloat());
+    bool multiplies = isa<MulOp, BroadcastMulOp>(op);
+    if (isa<NegOp>(op) ||
+        ((multiplies || isa<DivOp, BroadcastDivOp>(op)) && isReal(1)))
+      z = op->getOperand(0);
+    else if (multiplies && isReal(0))
+      z = op->getOperand(1);
+    else
+      break;
+  }
+  return false;
+}
+
 namespace {
+
+/// exp(i t) = cos(t) + i sin(t)
+struct ExpOfImaginary : OpRewritePattern<ExpOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(ExpOp op,
+                                PatternRewriter &rewriter) const final {
+    if (!isImaginary(op.getOperand()))
+      return rewriter.notifyMatchFailure(op, "there may be a real part");
+    Location loc = op.getLoc();
+    auto create = [&](StringRef name, Value operand) {
+      return createAlignedOp(rewriter, loc, name, operand);
+    };
+    Value angle = create(ImagOp::getOperationName(), op.getOperand());
+    Value cosine = create(CosOp::getOperationName(), angle);
+    Value sine = create(SinOp::getOperationName(), angle);
+    rewriter.replaceOpWithNewOp<ComplexOp>(op, op.getType(), cosine, sine);
+    return success();
+  }
+};
 
 /// x - x = 0, x * 0 = 0, and so on.
 struct IgnoreOperand : OpInterfaceRewritePattern<ElementwiseOp> {
@@ -230,7 +282,7 @@ private:
 } // namespace
 
 void cwise::populateElementwiseLaws(RewritePatternSet &patterns) {
-  patterns.add<IgnoreOperand, CombineConstants, IgnoreSign,
+  patterns.add<ExpOfImaginary, IgnoreOperand, CombineConstants, IgnoreSign,
                SwapChoices<SelectOp>, SwapChoices<BroadcastSelectOp>,
                NegateComparison<LogicalNotOp>, NegateComparison<BitwiseNotOp>>(
       patterns.getContext());

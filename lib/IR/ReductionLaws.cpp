@@ -16,6 +16,8 @@ using namespace mlir::cwise;
 /// Whether floats add up without rounding in whatever order they are taken. If
 /// not, a folded sum might differ from the one that a kernel computes.
 static bool addsExactly(DenseElementsAttr terms) {
+  if (!isa<FloatType>(terms.getElementType()))
+    return false;
   // All sums are multiples of a unit, and so exact up to some number of units.
   auto values = terms.getValues<APFloat>();
   double total = 0;
@@ -65,8 +67,7 @@ DenseElementsAttr cwise::reduceConstant(ReductionOp op, Attribute input) {
   ArrayRef<int64_t> sizes = terms.getType().getShape();
   const Reduction &reduction = *op.getReduction();
   if (llvm::is_contained(sizes, 0))
-    return DenseElementsAttr::get(
-        type, reduction.getEmptyResult(type.getElementType()));
+    return getElements(type, reduction.getEmptyResult(type.getElementType()));
   SmallVector<int64_t> axes = getAlignment(op)->resultAxes;
   if (terms.isSplat() && !reduction.dependsOnOrder(type.getElementType())) {
     auto counts =

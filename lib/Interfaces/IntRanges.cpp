@@ -40,7 +40,7 @@ public:
   }
   Expr apply(Primitive primitive, Type result, ArrayRef<Expr> in) override {
     bool onIntegers = isa<IntegerType>(result) &&
-                      llvm::none_of(in, std::mem_fn(&Expr::isFloat));
+                      llvm::all_of(in, std::mem_fn(&Expr::isInteger));
     return wrap(result, onIntegers ? infer(primitive, result, in)
                                    : getFullRange(result));
   }

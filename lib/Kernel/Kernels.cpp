@@ -3,6 +3,7 @@
 #include "cwise/Kernel/Kernels.h"
 #include "cwise/IR/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -17,8 +18,8 @@ int64_t cwl::estimateCost(Operation *op) {
   if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
           arith::RemUIOp, math::SqrtOp>(op))
     return 8;
-  return !isa<arith::ConstantOp, arith::BitcastOp, UnrealizedConversionCastOp>(
-             op) &&
+  return !isa<arith::ConstantOp, arith::BitcastOp, complex::CreateOp,
+              complex::ImOp, complex::ReOp, UnrealizedConversionCastOp>(op) &&
          !op->hasTrait<OpTrait::IsTerminator>();
 }
 
@@ -90,8 +91,9 @@ void cwl::replaceKernels(
 static FlatSymbolRefAttr getOrCreateReducer(Block &module, Location loc,
                                             ReductionAttr reduction,
                                             Type element) {
-  std::string name =
-      llvm::formatv("cwise.{0}.{1}", reduction.getName(), element);
+  std::string name = llvm::formatv("cwise.{0}.{1}{2}", reduction.getName(),
+                                   isa<ComplexType>(element) ? "complex." : "",
+                                   getPartType(element));
   if (!SymbolTable::lookupSymbolIn(module.getParentOp(), name)) {
     auto builder = OpBuilder::atBlockBegin(&module);
     ReducerOp::create(builder, loc, name, reduction, element, nullptr, nullptr,

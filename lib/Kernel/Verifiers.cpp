@@ -20,13 +20,12 @@ static LogicalResult verifyElements(Operation *op, TypeRange types) {
   return success();
 }
 
-/// Kernels keep partial results in the element type, so 16-bit floats must have
+/// Kernels keep partial results in the element type, so narrow floats must have
 /// been widened.
 static LogicalResult verifyReducedType(Operation *op, Type type) {
-  if (!isElementType(type) || type.isInteger(1) ||
-      (isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 32))
+  if (!isElementType(type) || type.isInteger(1) || isNarrowFloat(type))
     return op->emitOpError()
-           << "can reduce only integers, f32 and f64, but reduces " << type;
+           << "can reduce no bools or narrow floats, but reduces " << type;
   return success();
 }
 

@@ -104,7 +104,7 @@ private:
 
   bool fitsOnTape(BlockArgument argument) {
     if (!isa<RankedTensorType>(argument.getType()))
-      return argument.getType().isIntOrIndexOrFloat();
+      return getPartType(argument.getType()).isIntOrIndexOrFloat();
     ShapeAnalysis analysis = ShapeAnalysis::forProofs();
     Shape shape = analysis.getShape(argument);
     return analysis.extents.areEqual(

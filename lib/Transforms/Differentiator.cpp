@@ -3,7 +3,8 @@
 #include "Differentiator.h"
 #include "Pullbacks.h"
 #include "cwise/IR/Views.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -13,8 +14,8 @@ using namespace mlir::cwise;
 
 bool cwise::isDifferentiable(Type type) {
   Type element = getElementTypeOrSelf(type);
-  return isa<FloatType, TensorType>(type) && isa<FloatType>(element) &&
-         isElementType(element);
+  return isa<ComplexType, FloatType, TensorType>(type) &&
+         isa<ComplexType, FloatType>(element) && isElementType(element);
 }
 
 SmallVector<Value> Differentiator::emitForward(Block &block,
@@ -84,8 +85,7 @@ void Differentiator::accumulate(Value value, Value term) {
     return;
   Value &sum = adjoints[value];
   if (!isa<TensorType>(value.getType())) {
-    sum =
-        sum ? arith::AddFOp::create(builder, value.getLoc(), sum, term) : term;
+    sum = sum ? ArithBuilder(builder, value.getLoc()).add(sum, term) : term;
     return;
   }
   TensorEmitter emit(builder, value.getLoc());
@@ -132,6 +132,10 @@ Value Differentiator::getAdjoint(Value value) {
     return adjoint;
   if (isa<TensorType>(value.getType()))
     return TensorEmitter(builder, value.getLoc()).createZerosLike(value);
+  Attribute zero = builder.getZeroAttr(getPartType(value.getType()));
+  if (isa<ComplexType>(value.getType()))
+    return complex::ConstantOp::create(builder, value.getLoc(), value.getType(),
+                                       builder.getArrayAttr({zero, zero}));
   return arith::ConstantOp::create(builder, value.getLoc(),
-                                   builder.getZeroAttr(value.getType()));
+                                   cast<TypedAttr>(zero));
 }

@@ -1,6 +1,6 @@
 //===- Pullbacks.cpp - The chain rule, one op at a time -------------------===//
 //
-// 16-bit floats are differentiated in f32 and rounded once, after the sum over
+// Narrow floats are differentiated in f32 and rounded once, after the sum over
 // the stretched axes.
 //
 //===----------------------------------------------------------------------===//
@@ -75,13 +75,30 @@ static bool isHarmless(Expr factor) {
           constant.isFinite());
 }
 
+/// The conjugate. That of a real constant is a float, and so only scales.
+static Expr toConjugateFactor(Expr x) {
+  SplatElementsAttr splat;
+  if (x.isComplex() && matchPattern(x.getValue(), m_Constant(&splat)))
+    if (auto value = splat.getSplatValue<std::complex<APFloat>>();
+        value.imag().isZero())
+      return Term(value.real().convertToDouble()).beside(x);
+  return conj(x);
+}
+
 /// The cotangent times the derivative, and zero wherever the cotangent is.
 static Expr chain(Expr cotangent, const Partial &partial) {
-  auto [factor, divisor, exponent] = partial;
+  auto [factor, divisor, exponent, ofCotangent] = partial;
+  if (ofCotangent)
+    cotangent = ofCotangent(cotangent);
+  factor = toConjugateFactor(factor);
+  // The partials of a narrow float are in f32.
+  auto inPrecisionOf = [](Expr x, Expr model) {
+    return x.isFloat() ? x.to(getPartType(model.getType())) : x;
+  };
   Expr term = factor.isBool() ? select(factor, cotangent, 0)
-                              : cotangent.to(factor.getType()) * factor;
+                              : inPrecisionOf(cotangent, factor) * factor;
   if (divisor)
-    term = term.to(divisor.getType()) / divisor;
+    term = inPrecisionOf(term, divisor) / conj(divisor);
   if (exponent)
     term = call("scalb", {term, exponent});
   if (isHarmless(factor) && !divisor && !exponent)
@@ -121,6 +138,8 @@ pullBackElementwise(TensorEmitter &emit, ElementwiseOp op, Value cotangent,
     if (!partials[index].factor || !isWanted(operand))
       continue;
     Expr term = chain(emit.wrap(cotangent), partials[index]);
+    if (!in[index].isComplex())
+      term = real(term);
     if (!isa<NoneModeAttr>(mode))
       term = emit.create("sum_to", {term, emit.wrap(aligned[index])});
     cotangents[index] = undoAlignment(emit, term, aligned[index], operand);

@@ -27,13 +27,13 @@ struct ScanPullback {
   /// Terms after it count for nothing.
   Expr ofProduct() const {
     auto weigh = [&](Expr products) {
-      return sumLater(select(cotangent == 0, 0, cotangent * products));
+      return sumLater(select(cotangent == 0, 0, cotangent * conj(products)));
     };
     Expr isZero = terms == 0;
     Expr zeros = scan("sum", isZero.to(emit.builder.getI64Type()));
     Expr isFirstZero = isZero & (zeros == 1);
     Expr without = scan("prod", select(isFirstZero, 1, terms));
-    Expr ordinary = weigh(scan("prod", terms)) / select(isZero, 1, terms);
+    Expr ordinary = weigh(scan("prod", terms)) / conj(select(isZero, 1, terms));
     return select(isFirstZero, weigh(without), ordinary);
   }
 

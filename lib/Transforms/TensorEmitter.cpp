@@ -48,8 +48,7 @@ Value TensorEmitter::sumToScalar(Value tensor) {
 Expr TensorEmitter::constant(TypedAttr value) {
   return wrap(ConstantOp::create(
       builder, loc,
-      DenseElementsAttr::get(RankedTensorType::get({}, value.getType()),
-                             value)));
+      getElements(RankedTensorType::get({}, value.getType()), value)));
 }
 
 static StringRef getMnemonic(Primitive primitive) {
@@ -72,6 +71,9 @@ static StringRef getMnemonic(Primitive primitive) {
   case Primitive::Less: return "less";
   case Primitive::LessEqual: return "less_equal";
   case Primitive::Select: return "select";
+  case Primitive::Real: return "real";
+  case Primitive::Imag: return "imag";
+  case Primitive::Complex: return "complex";
   default: llvm_unreachable("a derivative reaches other ops through `call`");
   }
   // clang-format on

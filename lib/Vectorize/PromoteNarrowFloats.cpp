@@ -1,13 +1,14 @@
-//===- PromoteNarrowFloats.cpp - f16 and bf16 computed in f32 -------------===//
+//===- PromoteNarrowFloats.cpp - Narrow floats computed in f32 ------------===//
 //
 // A CPU converts bf16 with integer ops, since its instructions flush
 // subnormals. Wider values reach f32 by rounding to odd, which makes the second
-// rounding, to 16 bits, give what a single one would.
+// rounding, to 8 or 16 bits, give what a single one would.
 //
 //===----------------------------------------------------------------------===//
 
 #include "cwise/Emit/ArithEmitter.h"
 #include "cwise/Vectorize/Passes.h"
+#include "cwise/Vectorize/SoftFloats.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -23,8 +24,6 @@ namespace mlir::cwise {
 using namespace mlir;
 using namespace mlir::cwise;
 
-static bool isNarrow(Type type) { return type.isF16() || type.isBF16(); }
-
 /// The i32 whose upper half `narrow` has made into the bf16 `x`, if any.
 static Value findUnpacked(Value x) {
   Value bits;
@@ -36,7 +35,20 @@ static Value findUnpacked(Value x) {
              : nullptr;
 }
 
+/// Goes through f16, whose subnormals scale as those of both types do.
+static Expr extendByte(Expr x) {
+  Builder types(x.getType().getContext());
+  Expr bits = x.asSigned().to(types.getI16Type());
+  if (isa<Float8E5M2Type>(x.getType()))
+    return (bits << 8).as(types.getF16Type()).widened();
+  // The exponent has one bit fewer, and so a bias that is less by 8.
+  Expr half = select((bits & 0x7f) == 0x7f, bits | 0xff, bits & ~0x80) << 7;
+  return half.as(types.getF16Type()).widened() * 0x1p8;
+}
+
 static Expr extend(Expr x) {
+  if (x.isFloat() && x.getWidth() == 8)
+    return extendByte(x);
   if (!x.getType().isBF16())
     return x.widened();
   Builder types(x.getType().getContext());
@@ -73,6 +85,9 @@ static Expr narrow(Expr x, Type to,
                    const PromoteNarrowFloatsPassOptions &target,
                    LowBits low = LowBits::Any) {
   x = roundToOddF32(x);
+  if (to.getIntOrFloatBitWidth() == 8)
+    return target.roundsToBytes ? x.to(to)
+                                : roundToBits(x, cast<FloatType>(to)).as(to);
   if (to.isF16() || (target.roundsToBf16 && low != LowBits::Zero))
     return x.to(to);
   Expr bits = x.asUnsigned();
@@ -98,9 +113,9 @@ static Value promote(OpBuilder &builder, Operation *op,
   ArithEmitter arith(builder, op->getLoc());
   Type result = op->getResult(0).getType();
   Expr x = arith.wrap(op->getOperand(0));
-  if (isa<arith::ExtFOp>(op))
+  if (isa<arith::ExtFOp>(op) && !isNarrowFloat(result))
     return extend(x).to(result).getValue();
-  if (isa<arith::TruncFOp, arith::SIToFPOp, arith::UIToFPOp>(op))
+  if (isa<arith::ExtFOp, arith::TruncFOp, arith::SIToFPOp, arith::UIToFPOp>(op))
     return narrow(isa<arith::UIToFPOp>(op) ? x.asUnsigned() : x, result, target)
         .getValue();
 
@@ -115,7 +130,7 @@ static Value promote(OpBuilder &builder, Operation *op,
     operands[0] = (arith.wrap(operands[0]).asSigned() & ~0x1fff)
                       .as(builder.getF32Type())
                       .getValue();
-  Type wide = isNarrow(result) ? builder.getF32Type() : result;
+  Type wide = isNarrowFloat(result) ? builder.getF32Type() : result;
   Value value = clone(builder, op, wide, operands)->getResult(0);
   if (wide == result)
     return value;
@@ -174,16 +189,17 @@ struct PromoteNarrowFloats
         if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
             isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op))
           return;
-        if (!isNarrow(op->getOperand(0).getType()) &&
-            !isNarrow(op->getResult(0).getType()))
+        if (!isNarrowFloat(op->getOperand(0).getType()) &&
+            !isNarrowFloat(op->getResult(0).getType()))
           return;
         rewriter.setInsertionPoint(op);
         bool isByBits = lacksF16 && op->getResult(0).getType().isF16() &&
                         isa<arith::MinimumFOp, arith::MaximumFOp>(op);
-        rewriter.replaceOp(
-            op, isByBits ? chooseByBits(rewriter, op)
-                         : promote(rewriter, op,
-                                   {keepsPayloads, lacksF16, roundsToBf16}));
+        rewriter.replaceOp(op, isByBits
+                                   ? chooseByBits(rewriter, op)
+                                   : promote(rewriter, op,
+                                             {keepsPayloads, lacksF16,
+                                              roundsToBf16, roundsToBytes}));
       });
   }
 };

@@ -4,6 +4,7 @@
 #include "cwise/Abi/Kernel.h"
 #include "cwise/Kernel/Kernels.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
@@ -13,10 +14,17 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
+static bool isHeldAsBits(Type element) {
+  return isNarrowFloat(element) && !element.isF16();
+}
+
 Type cwise::getLaneType(Type element) {
-  if (element.isBF16() || element.isIndex())
-    return IntegerType::get(element.getContext(), element.isIndex() ? 64 : 16);
-  return signless(element);
+  if (element.isIndex())
+    return IntegerType::get(element.getContext(), 64);
+  if (isHeldAsBits(element))
+    return IntegerType::get(element.getContext(),
+                            element.getIntOrFloatBitWidth());
+  return packed(element);
 }
 
 Type cwise::getStorageType(Type element) {
@@ -165,6 +173,15 @@ private:
     return passes;
   }
 
+  /// These are the only ops on complex numbers that a kernel has.
+  Value widenComplex(Operation *op, ArrayRef<Value> operands) {
+    ArithEmitter arith(builder, op->getLoc(), operands[0].getType());
+    Expr first = arith.wrap(operands[0], op->getOperand(0).getType());
+    if (isa<complex::CreateOp>(op))
+      return makeComplex(first, arith.wrap(operands[1])).getValue();
+    return (isa<complex::ReOp>(op) ? real(first) : imag(first)).getValue();
+  }
+
   SmallVector<Value> widen(Operation *op) {
     if (auto loadOp = dyn_cast<cwl::LoadOp>(op))
       return {load(loadOp)};
@@ -176,9 +193,9 @@ private:
 
     if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
       Attribute value = constant.getValue();
-      if (constant.getType().isBF16())
+      if (isHeldAsBits(constant.getType()))
         value = builder.getIntegerAttr(
-            builder.getI16Type(),
+            getLaneType(constant.getType()),
             cast<FloatAttr>(value).getValue().bitcastToAPInt());
       return {arith::ConstantOp::create(
           builder, op->getLoc(),
@@ -197,10 +214,12 @@ private:
     if (isa<UnrealizedConversionCastOp, arith::BitcastOp>(op) &&
         operands[0].getType() == types[0])
       return operands;
-    if (isa<arith::TruncFOp>(op) && op->getResult(0).getType().isBF16()) {
+    if (isa<complex::CreateOp, complex::ImOp, complex::ReOp>(op))
+      return {widenComplex(op, operands)};
+    Type result = op->getResult(0).getType();
+    if (isa<arith::TruncFOp>(op) && isHeldAsBits(result)) {
       Value rounded = arith::TruncFOp::create(
-          builder, op->getLoc(), VectorType::get(lanes, builder.getBF16Type()),
-          operands[0]);
+          builder, op->getLoc(), VectorType::get(lanes, result), operands[0]);
       return {
           arith::BitcastOp::create(builder, op->getLoc(), types[0], rounded)};
     }

@@ -13,6 +13,7 @@ from . import _core, _interop, _targets, _tree
 from ._function import Function
 from ._numpy.number import is_stand_in
 from ._numpy.tracer import is_plain_array
+from ._trace.graph import NUMBERS
 
 
 class Role(enum.Enum):
@@ -62,7 +63,7 @@ _STATIC = {
     *(types.NoneType, types.EllipsisType, bool, str, bytes, type, types.ModuleType),
     *(types.FunctionType, types.BuiltinFunctionType, np.ufunc, type(np.sum)),
 }
-_USUAL_LEAVES = {np.ndarray, int, float}
+_USUAL_LEAVES = {np.ndarray, *NUMBERS}
 
 
 def is_dask(value: Any) -> bool:
@@ -103,7 +104,7 @@ def flatten(
 
     def flatten_one(value: Any, is_static: bool) -> _tree.Structure:
         def is_leaf(x: Any) -> bool:
-            return _is_leaf(x) and not (is_static and isinstance(x, int | float | np.generic))
+            return _is_leaf(x) and not (is_static and isinstance(x, (*NUMBERS, np.generic)))
 
         return _tree.flatten(value, leaves, is_leaf, None if keeps_objects else is_opaque)
 

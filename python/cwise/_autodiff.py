@@ -20,11 +20,12 @@ from ._trace.graph import Node
 
 
 def _is_numeric(value: Any) -> bool:
-    return is_stand_in(value) or is_plain_array(value) or type(value) in (int, float)
+    return is_stand_in(value) or is_plain_array(value) or type(value) in graph.NUMBERS
 
 
 def _is_float(value: Any) -> bool:
-    return _is_numeric(value) and graph.is_float(promote(get_operand(value)))
+    """A complex number counts, here and in all that follows."""
+    return _is_numeric(value) and graph.is_inexact(promote(get_operand(value)))
 
 
 def make_variables(tree: Any, variables: list[Node]) -> Any:
@@ -153,9 +154,9 @@ class _Gradient:
 
         returned = _call_on_copies(self.primal, inputs, kwargs)
         value, aux = returned if self.has_aux else (returned, None)
-        if not _is_float(value) or get_node(value).shape:
+        if not _is_float(value) or get_node(value).shape or get_node(value).is_complex:
             raise TypeError(
-                f"a gradient is of one float scalar, but the function returns {value!r}; "
+                f"a gradient is of one real float scalar, but the function returns {value!r}; "
                 "sum it, or use cwise.vjp"
             )
         gradients = iter(pull_back([value], variables, [1]))

@@ -13,9 +13,10 @@ from ._numpy.tracer import is_plain_array
 from ._trace import context, graph
 
 
-def _convert(number: float, dtype: np.dtype[Any]) -> Any:
+def _convert(number: complex, dtype: np.dtype[Any]) -> Any:
     """As NumPy takes a Python number beside an array of `dtype`."""
-    if not graph.is_float(dtype) and np.result_type(dtype, number) != dtype:
+    is_rounded = graph.is_float(dtype) and type(number) is not complex
+    if not is_rounded and np.result_type(dtype, number) != dtype:
         raise TypeError(f"an argument of dtype {dtype} cannot take {number!r}")
     return dtype.type(number)
 
@@ -38,7 +39,7 @@ class Compiled(Function):
         for leaf in (*args, *outs):
             if is_stand_in(leaf) or getattr(leaf, "requires_grad", False):
                 self._get_traceable()
-            is_number = type(leaf) in (bool, int, float)
+            is_number = type(leaf) in (bool, *graph.NUMBERS)
             if not (is_number or is_plain_array(leaf) or _interop.is_foreign(leaf)):
                 raise TypeError(f"expected an array or a number, not a {type(leaf).__name__}")
         used: list[Specialization] = []
@@ -69,7 +70,7 @@ class Compiled(Function):
         inputs: list[context.Value] = [trace.add(leaf, varies=True) for leaf in arrays][:count]
         with trace.activate():
             for index, (dtype, _) in enumerate(types):
-                if type(arrays[index]) in (bool, int, float):
+                if type(arrays[index]) in (bool, *graph.NUMBERS):
                     inputs[index] = context.compute(_convert, inputs[index], dtype)
                 elif arrays[index].dtype != dtype:
                     raise TypeError(f"argument {index} must be {dtype}, not {arrays[index].dtype}")

@@ -54,7 +54,7 @@ def _from_numpy(name: str) -> Elementwise:
 def _real(op: str, summary: str) -> Elementwise:
     def rule(x: Any, /) -> Any:
         node = as_tracer(x).read()
-        return deliver(graph.apply(op, node if graph.is_float(node.dtype) else node.to(float)))
+        return deliver(graph.apply(op, node if graph.is_inexact(node.dtype) else node.to(float)))
 
     return _publish(op, rule, summary)
 
@@ -79,18 +79,20 @@ def _check_tolerance(tolerance: float) -> float:
 
 def _approx_equal(x: Any, y: Any, /, tolerance: Any = 1e-5) -> Any:
     # Not the op, whose tolerance is a constant.
-    first, second = (a if graph.is_float(a.dtype) else a.to(float) for a in _convert(x, y))
+    first, second = (a if graph.is_inexact(a.dtype) else a.to(float) for a in _convert(x, y))
     limit = get_operand(tolerance)
     if not isinstance(limit, graph.Node):
         limit = context.compute(_check_tolerance, limit)
-    return deliver(graph.apply("abs", first - second) <= graph.convert(limit, first.dtype))
+    distance = graph.apply("abs", first - second)
+    return deliver(distance <= graph.convert(limit, distance.dtype))
 
 
-# The real-valued elementwise functions of the Array API standard, and `cbrt` and `fmod`.
+# The elementwise functions of the Array API standard, and `angle`, `cbrt` and `fmod`.
 abs = _from_numpy("abs")
 acos = _from_numpy("acos")
 acosh = _from_numpy("acosh")
 add = _from_numpy("add")
+angle = _from_numpy("angle")
 asin = _from_numpy("asin")
 asinh = _from_numpy("asinh")
 atan = _from_numpy("atan")
@@ -118,7 +120,7 @@ fmod = _from_numpy("fmod")
 greater = _from_numpy("greater")
 greater_equal = _from_numpy("greater_equal")
 hypot = _from_numpy("hypot")
-imag = _publish("imag", lambda x, /: np.zeros_like(as_tracer(x)), "0, since x is real.")
+imag = _from_numpy("imag")
 isfinite = _from_numpy("isfinite")
 isinf = _from_numpy("isinf")
 isnan = _from_numpy("isnan")
@@ -175,8 +177,8 @@ approx_equal = _publish(
 
 # fmt: off
 __all__ = [
-    "abs", "abs_max", "abs_min", "acos", "acosh", "add", "approx_equal", "asin", "asinh", "atan",
-    "atan2", "atanh", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
+    "abs", "abs_max", "abs_min", "acos", "acosh", "add", "angle", "approx_equal", "asin", "asinh",
+    "atan", "atan2", "atanh", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
     "bitwise_right_shift", "bitwise_xor", "cbrt", "ceil", "clip", "conj", "copysign", "cos", "cosh",
     "digamma", "divide", "equal", "erf", "erfc", "exp", "expm1", "floor", "floor_divide", "fmod",
     "greater", "greater_equal", "hypot", "imag", "isfinite", "isinf", "isnan", "less", "less_equal",

@@ -93,7 +93,7 @@ def make_readable(leaf: Any) -> Any:
     """An exact ndarray that is aligned and in native byte order, by a copy if need be."""
     if not isinstance(leaf, np.ndarray):
         return leaf
-    is_ready = leaf.flags.aligned and leaf.dtype.isnative
+    is_ready = _core.is_aligned(leaf) and leaf.dtype.isnative
     if type(leaf) is _interop.DeviceView:
         if not is_ready:
             raise ValueError("an array on the GPU is not aligned to the size of its elements")

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._trace.graph import EXTENSION_FLOATS, is_extension_float
 
 Array = np.ndarray[Any, Any]
 # DLPack's numbers.
@@ -40,7 +41,9 @@ def _get_name(dtype: np.dtype[Any]) -> str:
 
 @functools.cache
 def _is_our_dtype(dtype: Any) -> bool:
-    return bool(re.fullmatch(r"(torch\.)?(bool|u?int(8|16|32|64)|b?float(16|32|64))", str(dtype)))
+    name = str(dtype).removeprefix("torch.")
+    numpys = r"bool|u?int(8|16|32|64)|float(16|32|64)|complex(64|128)"
+    return name in EXTENSION_FLOATS or bool(re.fullmatch(numpys, name))
 
 
 def _has_our_dtype(array: Any) -> bool:
@@ -125,10 +128,11 @@ class Library:
 
     def adopt(self, array: Array) -> Any:
         """A result in host memory, with no copy."""
-        if array.dtype.kind in "biuf" or self.namespace is np:
+        if not is_extension_float(array.dtype) or self.namespace is np:
             return self.namespace.from_dlpack(array)
-        # NumPy does not export bfloat16.
-        return self.namespace.from_dlpack(array.view(np.int16)).view(self.namespace.bfloat16)
+        # NumPy exports only its own dtypes.
+        bits = self.namespace.from_dlpack(array.view(f"i{array.itemsize}"))
+        return bits.view(getattr(self.namespace, _get_name(array.dtype)))
 
     def make_empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         """A result on the model's GPU, from the library's own allocator."""
@@ -215,7 +219,7 @@ class _Torch(_Streaming):
             type(array) in (torch.Tensor, torch.nn.Parameter)
             and array.layout is torch.strided
             and (array.is_cpu or (array.is_cuda and not torch.version.hip))
-            and not (array.is_nested or _Torch.is_observed())
+            and not (array.is_nested or array.is_conj() or array.is_neg() or _Torch.is_observed())
             and _has_our_dtype(array)
         )
 
@@ -241,7 +245,7 @@ class _Torch(_Streaming):
                 "neither tracing, as by torch.jit.trace or make_fx, nor forward-mode autograd can "
                 "follow a function of cwise's; call it outside them, or use PyTorch's own"
             )
-        tensor = self.model.resolve_neg()
+        tensor = self.model.resolve_conj().resolve_neg()
         # PyTorch's own ordering refuses the per-thread default stream, which CuPy may use.
         if stream is not None and stream != ((own := self.get_stream()) or _DEFAULT_STREAM):
             _core.order_streams(self.gpu or 0, own, stream)
@@ -251,7 +255,7 @@ class _Torch(_Streaming):
             return tensor.detach().__dlpack__(stream=None if stream is None else _NO_STREAM)
 
     def adopt(self, array: Array) -> Any:
-        is_known = array.dtype.kind in "biuf"
+        is_known = not is_extension_float(array.dtype)
         return self.namespace.from_numpy(array) if is_known else super().adopt(array)
 
     def note_write(self) -> None:

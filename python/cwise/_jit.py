@@ -59,7 +59,7 @@ def _find_obstacle(leaves: Sequence[Any]) -> str | None:
         return "np.errstate asks for more than a warning"
     for leaf in leaves:
         if type(leaf) is np.ndarray:
-            if not (leaf.flags.aligned and leaf.dtype.isnative):
+            if not (_core.is_aligned(leaf) and leaf.dtype.isnative):
                 return "an array is unaligned or byte-swapped"
         elif _interop.is_foreign(leaf) and not _interop.is_ordinary(leaf):
             return f"a {type(leaf).__name__} is more to its library than an array"

@@ -40,8 +40,8 @@ void python::check(CwiseStatus status) {
 nb::object python::getDtype(uint8_t code, uint8_t bits) {
   const cwrt::ElementType *type = cwrt::findElementType(code, bits);
   if (!type)
-    nb::raise_type_error("cwise takes bools, integers and real floats, but an "
-                         "array has DLPack's type %d with %d bits",
+    nb::raise_type_error("an array has DLPack's type %d with %d bits, which is "
+                         "no element type of cwise",
                          code, bits);
   // Each is looked up on first use, since its module may not be installed.
   static nb::handle dtypes[std::size(cwrt::kElementTypes)];
@@ -56,13 +56,33 @@ nb::object python::getDtype(uint8_t code, uint8_t bits) {
   return nb::borrow(dtype);
 }
 
+/// Only its name tells one of the types of `ml_dtypes` from another.
+static uint8_t findUserCode(const PyArray_Descr *dtype) {
+  std::string_view name = dtype->typeobj->tp_name;
+  for (const cwrt::ElementType &type : cwrt::kElementTypes)
+    if (name.substr(name.rfind('.') + 1) == type.pythonName)
+      return type.code;
+  nb::raise_type_error("%s is no element type of cwise",
+                       dtype->typeobj->tp_name);
+}
+
 static void setElementType(const PyArray_Descr *dtype, CwiseTensor &tensor) {
-  tensor.typeCode = PyDataType_ISUSERDEF(dtype) ? CWISE_BFLOAT
+  tensor.typeCode = PyDataType_ISUSERDEF(dtype) ? findUserCode(dtype)
                     : dtype->kind == 'f'        ? CWISE_FLOAT
+                    : dtype->kind == 'c'        ? CWISE_COMPLEX
                     : dtype->kind == 'i'        ? CWISE_INT
                     : dtype->kind == 'u'        ? CWISE_UINT
                                                 : CWISE_BOOL;
   tensor.typeBits = 8 * PyDataType_ELSIZE(dtype);
+}
+
+bool python::isAligned(PyArrayObject *array) {
+  if (!PyArray_ISCOMPLEX(array))
+    return PyArray_ISALIGNED(array);
+  auto offsets = reinterpret_cast<uintptr_t>(PyArray_DATA(array));
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis)
+    offsets |= PyArray_DIM(array, axis) > 1 ? PyArray_STRIDE(array, axis) : 0;
+  return offsets % PyArray_ITEMSIZE(array) == 0;
 }
 
 void python::describe(nb::handle object, int32_t deviceId, Arena &arena,
@@ -71,7 +91,9 @@ void python::describe(nb::handle object, int32_t deviceId, Arena &arena,
   tensor.deviceType = CWISE_HOST;
   tensor.typeLanes = 1;
   if (!PyArray_Check(object.ptr())) {
-    auto *word = arena.take<int64_t>(1).data();
+    // Of three words, two are aligned as the largest element must be.
+    int64_t *word = arena.take<int64_t>(3).data();
+    word += reinterpret_cast<uintptr_t>(word) / sizeof *word % 2;
     tensor.data = word;
     if (!PyArray_IsScalar(object.ptr(), Generic)) {
       *word = nb::cast<int64_t>(object);

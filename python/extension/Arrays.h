@@ -64,8 +64,12 @@ PyObject *catchErrors(const Body &body) {
 /// Raises the exception that suits a failure of the runtime.
 void check(CwiseStatus status);
 
-/// The dtype of an element type; bfloat16 imports `ml_dtypes`.
+/// The dtype of an element type; some import `ml_dtypes`.
 nb::object getDtype(uint8_t code, uint8_t bits);
+
+/// Whether each element lies at a multiple of its size. NumPy's own flag asks
+/// that only of a complex number's parts.
+bool isAligned(PyArrayObject *array);
 
 /// Describes an aligned array, a NumPy scalar, or a Python int as an index.
 void describe(nb::handle object, int32_t deviceId, Arena &arena,

@@ -77,8 +77,9 @@ static PyObject *absolute = nullptr;
 
 static bool isInert(PyObject *value) {
   return PyFloat_CheckExact(value) || PyLong_CheckExact(value) ||
-         PyBool_Check(value) || value == Py_None ||
-         PyUnicode_CheckExact(value) || PyRange_Check(value);
+         PyBool_Check(value) || PyComplex_CheckExact(value) ||
+         value == Py_None || PyUnicode_CheckExact(value) ||
+         PyRange_Check(value);
 }
 
 static bool isOfPythonClass(PyObject *value) {

@@ -161,8 +161,8 @@ static nb::object makeEmpty(nb::object dtype, const std::vector<int64_t> &shape,
 /// A new number, and an array of rank 0 through which to set it.
 static nb::tuple makeScalar(const nb::object &dtype) {
   auto *descr = reinterpret_cast<PyArray_Descr *>(dtype.ptr());
-  if (!PyArray_DescrCheck(descr) ||
-      !(PyDataType_ISINTEGER(descr) || PyDataType_ISFLOAT(descr)))
+  if (!PyArray_DescrCheck(descr) || !PyDataType_ISNUMBER(descr) ||
+      PyDataType_ISBOOL(descr))
     throw nb::type_error("expected a dtype of NumPy's own numbers");
   nb::object scalar = own(descr->typeobj->tp_alloc(descr->typeobj, 0));
   // Each of these classes keeps its value right behind the object's header.
@@ -178,6 +178,8 @@ void python::bindMemory(nb::module_ &module) {
   module.def("make_scalar", makeScalar);
   module.def("may_overlap", mayOverlap);
   module.def("is_same_view", isSameView);
+  module.def("is_aligned",
+             [](nb::handle array) { return isAligned(requireArray(array)); });
   module.def("can_write", canWrite);
   module.def("follows_c_order", [](nb::handle array) {
     return followsCOrder(requireArray(array));

@@ -29,7 +29,7 @@ bool Replays::Layout::locate(nb::handle object, Arena &arena,
   }
   PyArrayObject *array = asArray(object);
   if (!PyArray_CheckExact(array) || !hasDtype(array, dtype) ||
-      PyArray_NDIM(array) != std::ssize(shape) || !PyArray_ISALIGNED(array))
+      PyArray_NDIM(array) != std::ssize(shape) || !isAligned(array))
     return false;
   for (int axis = 0; axis < PyArray_NDIM(array); ++axis)
     if (PyArray_DIM(array, axis) != shape[axis] ||

@@ -29,7 +29,7 @@ bool Variant::matches(Arguments arguments, bool admitsDevice,
     if (!(PyArray_CheckExact(argument) ||
           (admitsDevice && PyArray_Check(argument))) ||
         PyArray_NDIM(array) != rank || !hasDtype(array, type) ||
-        !PyArray_ISALIGNED(array) || (needsCOrder && !followsCOrder(array)))
+        !isAligned(array) || (needsCOrder && !followsCOrder(array)))
       return false;
     for (int axis = 0; axis < rank; ++axis, ++slot) {
       auto [leader, low, high] = extents[slot];

@@ -8,10 +8,10 @@ import pytest
 
 from harness import CPU_ARCHITECTURES, Program, optimize, values
 from harness.compare import difference, report
-from oracle import BINARY, TRANSCENDENTAL, UNARY, ops_taking
-from oracle.elements import DTYPES, ELEMENTS, FLOATS, SIGNED, array
+from oracle import BINARY, UNARY, is_bounded, ops_taking
+from oracle.elements import BYTE_FLOATS, COMPLEX, DTYPES, ELEMENTS, FLOATS, SIGNED, array
 
-every_element = pytest.mark.parametrize("element", ELEMENTS)
+every_element = pytest.mark.parametrize("element", ELEMENTS + COMPLEX)
 
 
 def apply_all(program, ops, *operands, prefix=""):
@@ -20,11 +20,7 @@ def apply_all(program, ops, *operands, prefix=""):
 
 
 def exact_ops(ops, element):
-    return {
-        name: elements
-        for name, elements in ops.items()
-        if name not in TRANSCENDENTAL or (name == "pow" and element not in FLOATS)
-    }
+    return {name: elements for name, elements in ops.items() if not is_bounded(name, element)}
 
 
 def all_pairs(element):
@@ -54,6 +50,23 @@ def test_pairwise(target, element):
     p.check(target, *apply_all(p, BINARY, *map(p.argument, all_pairs(element))))
 
 
+@pytest.mark.parametrize("element", BYTE_FLOATS)
+def test_all_pairs_of_bytes(target, element):
+    """mpmath would take minutes over the transcendental ops, so cwise-accuracy judges those."""
+    p = Program()
+    every = values.whole_domain(element)[:256]
+    x, y = p.argument(every[:, None]), p.argument(every)
+    results = apply_all(p, exact_ops(BINARY, element), x, y, prefix="broadcast_")
+    got = {x.label.split()[2]: z for x, z in zip(results, p.check(target, *results), strict=True)}
+    theirs = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide}
+    theirs |= {"floor_div": np.floor_divide, "floor_mod": np.remainder, "mod": np.fmod}
+    with np.errstate(all="ignore"):
+        report(
+            (name, difference(got[f"cwise.broadcast_{name}"], function(every[:, None], every)))
+            for name, function in theirs.items()
+        )
+
+
 @every_element
 @pytest.mark.parametrize("column", ["lhs", "rhs"])
 def test_broadcast(target, element, column):
@@ -76,16 +89,21 @@ def test_constant_operands(target, element):
 @pytest.mark.usefixtures("cpu")
 def test_exact_ops_fold_away(element):
     p = Program()
-    results = on_constants(p, element, exact_ops(UNARY, element), exact_ops(BINARY, element))
+    binary = exact_ops(BINARY, element)
+    if element in COMPLEX:
+        # It takes a magnitude.
+        del binary["approx_equal"]
+    results = on_constants(p, element, exact_ops(UNARY, element), binary)
     folded = optimize(p.text(*results), "--canonicalize")
     assert set(re.findall(r"= (\w+\.\w+)", folded)) == {"cwise.constant"}
 
 
-@pytest.mark.parametrize("element", ["i1", "i8", "ui32", "i64", "bf16", "f32"])
+@pytest.mark.parametrize("element", ["i1", "i8", "ui32", "i64", "bf16", "f32", COMPLEX[0]])
 def test_identities_hold_for_every_value(target, element):
     """A splat or a repeated operand invites a rewrite that NaN, infinity, -0 or MIN would break."""
     special = values.special(element)
-    splats = {"i1": [0, 1], "ui32": [0, 1], "f32": [0.0, -0.0, 1, -1, 0.5, 2]}.get(element, [0, -1])
+    splats = {"i1": [0, 1], "ui32": [0, 1], "f32": [0.0, -0.0, 1, -1, 0.5, 2]}
+    splats = (splats | {COMPLEX[0]: [0j, -0j, complex(-0.0, 0), 1]}).get(element, [0, -1])
     p = Program()
     x = p.argument(special)
     p.check(target, *apply_all(p, BINARY, x, x))
@@ -99,7 +117,7 @@ def test_identities_hold_for_every_value(target, element):
         p.check(target, *results, *apply_all(p, ops, c, x, prefix="broadcast_"))
 
 
-@pytest.mark.parametrize("element", ["i8", "ui16", "i32", "ui64", *FLOATS])
+@pytest.mark.parametrize("element", ["i8", "ui16", "i32", "ui64", *FLOATS, *COMPLEX])
 @pytest.mark.parametrize("arity", ["unary", "binary"])
 def test_value_does_not_depend_on_position(cpu, element, arity):
     """Each value visits every lane of the vector body and of the tail, among other neighbours."""

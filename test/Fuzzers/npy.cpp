@@ -16,7 +16,8 @@ static Expected<Array> read(StringRef bytes, MLIRContext &context) {
   int file = memfd_create("npy", 0);
   llvm::raw_fd_ostream stream(file, /*shouldClose=*/true, /*unbuffered=*/true);
   stream << bytes;
-  return readNpy("/proc/self/fd/" + std::to_string(file), &context);
+  return readNpy("/proc/self/fd/" + std::to_string(file),
+                 Float32Type::get(&context));
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -29,8 +29,8 @@ func.func @clone(%from: !buffer) -> !buffer {
 
 // CHECK-LABEL: @keeps_foreign_element_type
 // CHECK-NEXT: memref.copy
-func.func @keeps_foreign_element_type(%from: memref<3xcomplex<f32>>, %to: memref<3xcomplex<f32>>) {
-  memref.copy %from, %to : memref<3xcomplex<f32>> to memref<3xcomplex<f32>>
+func.func @keeps_foreign_element_type(%from: memref<3xf128>, %to: memref<3xf128>) {
+  memref.copy %from, %to : memref<3xf128> to memref<3xf128>
   return
 }
 

@@ -33,7 +33,7 @@ func.func @condition_is_not_bool(%c: tensor<2xi8>, %x: tensor<2xf32>, %y: tensor
 // -----
 
 func.func @arithmetic_on_bool(%x: tensor<2xi1>, %y: tensor<2xi1>) {
-  // expected-error @+1 {{operand #0 must be tensor of 8, 16, 32 or 64-bit integer or f16, bf16, f32 or f64 values}}
+  // expected-error @+1 {{operand #0 must be tensor of 8, 16, 32 or 64-bit integer or f8E4M3FN, f8E5M2, f16, bf16, f32 or f64 or complex<f32> or complex<f64> values}}
   %0 = cwise.add %x, %y : (tensor<2xi1>, tensor<2xi1>) -> tensor<2xi1>
   return
 }
@@ -57,7 +57,7 @@ func.func @shift_of_bool(%x: tensor<2xi1>, %y: tensor<2xi1>) {
 // -----
 
 func.func @class_of_integer(%x: tensor<2xi32>) {
-  // expected-error @+1 {{operand #0 must be tensor of f16, bf16, f32 or f64 values}}
+  // expected-error @+1 {{operand #0 must be tensor of f8E4M3FN, f8E5M2, f16, bf16, f32 or f64 or complex<f32> or complex<f64> values}}
   %0 = cwise.is_nan %x : (tensor<2xi32>) -> tensor<2xi1>
   return
 }

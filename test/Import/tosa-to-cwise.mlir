@@ -66,8 +66,8 @@ func.func @leaves_fixed_point_arithmetic(%x: tensor<4xi32>, %unknown: tensor<1xi
 // CHECK-NEXT: tosa.cast
 // CHECK-NEXT: tosa.clz
 // CHECK-NEXT: tosa.exp
-func.func @leaves_other_types_and_ops(%x: tensor<4xf8E5M2>, %i: tensor<4xi32>) -> (tensor<4xf32>, tensor<4xi32>) {
-  %0 = tosa.cast %x : (tensor<4xf8E5M2>) -> tensor<4xf32>
+func.func @leaves_other_types_and_ops(%x: tensor<4xf8E4M3FNUZ>, %i: tensor<4xi32>) -> (tensor<4xf32>, tensor<4xi32>) {
+  %0 = tosa.cast %x : (tensor<4xf8E4M3FNUZ>) -> tensor<4xf32>
   %1 = tosa.clz %i : (tensor<4xi32>) -> tensor<4xi32>
   %2 = tosa.exp %1 : (tensor<4xi32>) -> tensor<4xi32>
   return %0, %2 : tensor<4xf32>, tensor<4xi32>

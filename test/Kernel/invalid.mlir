@@ -41,7 +41,7 @@ func.func @f(%x: tensor<?xf32>) {
 // -----
 
 func.func @f(%x: tensor<?xf16>) {
-  // expected-error @below {{can reduce only integers, f32 and f64, but reduces 'f16'}}
+  // expected-error @below {{can reduce no bools or narrow floats, but reduces 'f16'}}
   %0 = cwl.reduce <sum> %x by affine_map<(i) -> (i)> like %x : tensor<?xf16> to tensor<?xf16>
   return
 }
@@ -222,7 +222,7 @@ func.func @no_such_loop(%n: index, %x: memref<?xf32>) {
 // -----
 
 cwl.kernel @halves ins(%x: f16) outs(store) {
-  // expected-error @below {{can reduce only integers, f32 and f64, but reduces 'f16'}}
+  // expected-error @below {{can reduce no bools or narrow floats, but reduces 'f16'}}
   %sum = cwl.reduce_row <sum> %x : f16
   cwl.yield %sum : f16
 }

@@ -30,7 +30,7 @@ struct Headers {
   std::array<OperandHeader, 4> operands;
 };
 
-constexpr ReducerHeader kSumHeader{1, 8, 0, 0, {}};
+constexpr ReducerHeader kSumHeader{1, 8, {}, {}, {}};
 constexpr Reducer kSum{&kSumHeader, nullptr, nullptr, nullptr, nullptr};
 constexpr std::array<const Reducer *, 2> kReducers{nullptr, &kSum};
 

@@ -140,7 +140,7 @@ struct KernelHeader {
 };
 
 /// The constants of one reduction on one element type, as bits. A partial
-/// result has the element type, which is never a 16-bit float. A total is what
+/// result has the element type, which is never a narrow float. A total is what
 /// many partial results are combined into, and may be wider so that it rounds
 /// less.
 struct ReducerHeader {
@@ -148,10 +148,10 @@ struct ReducerHeader {
   int64_t dependsOnOrder;
   int64_t totalBytes;
   /// The result over no elements.
-  uint64_t emptyResult;
+  int64_t emptyResult[2];
   /// The partial result and the total that no term has been added to.
-  uint64_t initialPartial;
-  uint64_t initialTotal[2];
+  int64_t initialPartial[2];
+  int64_t initialTotal[2];
 };
 
 /// Does one part of a reduction on `rows` x `length` items. Each row is

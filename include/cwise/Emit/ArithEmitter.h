@@ -11,13 +11,17 @@ namespace mlir::cwise {
 /// The type that `arith` holds an element of `type` in.
 Type signless(Type type);
 
+/// The integer that holds the bits of a complex type, or else `signless(type)`.
+Type packed(Type type);
+
 /// Represents an expression by a signless SSA value: a scalar, or a vector of
-/// as many lanes as `model` has.
+/// as many lanes as `model` has. Given any model, it holds complex numbers as
+/// memory does, each packed in one integer, since no vector has complex lanes.
 class ArithEmitter final : public ExprBuilder {
 public:
   ArithEmitter(OpBuilder &builder, Location loc, Type model = {})
       : builder(builder), loc(loc), flow(builder, loc),
-        model(dyn_cast_if_present<VectorType>(model)) {}
+        model(dyn_cast_if_present<VectorType>(model)), packs(model) {}
 
   /// Reads a value whose type may be signed or unsigned.
   Expr wrap(Value value);
@@ -46,9 +50,12 @@ public:
 private:
   Type shaped(Type element) const;
   Value convert(Expr x, Type to);
+  Value getPart(Expr z, int64_t index);
+  Value joinParts(Type result, Value re, Value im);
   Value emit(Primitive primitive, Type result, ArrayRef<Expr> in);
 
   VectorType model;
+  bool packs;
 };
 
 /// Rewrites each library call of digamma under `root` into `log`, `tan` and

@@ -16,7 +16,8 @@ def Cwise_Dialect : Dialect {
     A program with `?` extents means what it would mean with the actual extents
     written in, and no input is undefined behaviour.
   }];
-  let dependentDialects = ["::mlir::tensor::TensorDialect"];
+  let dependentDialects = ["::mlir::complex::ComplexDialect",
+                           "::mlir::tensor::TensorDialect"];
   let hasCanonicalizer = 1;
   let hasConstantMaterializer = 1;
   let useDefaultAttributePrinterParser = 1;
@@ -37,9 +38,15 @@ def Cwise_Bool : Type<I1.predicate, "bool">;
 def Cwise_Int : Type<And<[AnyInteger.predicate, Neg<I1.predicate>, IsElementType]>,
                      "8, 16, 32 or 64-bit integer">;
 def Cwise_Float : Type<And<[AnyFloat.predicate, IsElementType]>,
-                       "f16, bf16, f32 or f64">;
-def Cwise_Number : AnyTypeOf<[Cwise_Int, Cwise_Float]>;
+                       "f8E4M3FN, f8E5M2, f16, bf16, f32 or f64">;
+def Cwise_Complex : Type<And<[AnyComplex.predicate, IsElementType]>,
+                         "complex<f32> or complex<f64>">;
+def Cwise_Part : AnyTypeOf<[F32, F64], "f32 or f64">;
+def Cwise_Real : AnyTypeOf<[Cwise_Int, Cwise_Float]>;
+def Cwise_Inexact : AnyTypeOf<[Cwise_Float, Cwise_Complex]>;
+def Cwise_Number : AnyTypeOf<[Cwise_Int, Cwise_Float, Cwise_Complex]>;
 def Cwise_Bits : AnyTypeOf<[Cwise_Bool, Cwise_Int]>;
-def Cwise_Any : AnyTypeOf<[Cwise_Bool, Cwise_Int, Cwise_Float]>;
+def Cwise_Ordered : AnyTypeOf<[Cwise_Bool, Cwise_Int, Cwise_Float]>;
+def Cwise_Any : AnyTypeOf<[Cwise_Bool, Cwise_Int, Cwise_Float, Cwise_Complex]>;
 
 #endif // CWISE_IR_DIALECT_TD

@@ -16,7 +16,7 @@ include "cwise/IR/OpBase.td"
 
 defm Cwise_Add : Binary<"add", OnNumbers, "x + y", [Commutative, Identity<"NegativeZero">, Reorders]>;
 defm Cwise_Sub : Binary<"sub", OnNumbers, "x - y", [RightNeutral<"Zero">, Cancels]>;
-defm Cwise_Mul : Binary<"mul", OnNumbers, "x * y", [Commutative, Identity<"One">, Reorders, Absorbing<"Zero">]>;
+defm Cwise_Mul : Binary<"mul", OnNumbers, "x * y; a real factor scales both parts of a complex one", [Commutative, Identity<"One">, Reorders, Absorbing<"Zero">, TakesRealOperand]>;
 defm Cwise_ReverseSub : Binary<"reverse_sub", OnNumbers, "y - x", [Cancels]>;
 defm Cwise_SquaredDiff : Binary<"squared_diff", OnNumbers, "The square of the rounded x - y", [Cancels]>;
 defm Cwise_Pow : Binary<"pow", OnNumbers, "x to the power y; exact and wrapping on integers", [RightAbsorbing<"Zero">]>;
@@ -29,14 +29,14 @@ def Cwise_SquareOp : Unary<"square", OnNumbers, "x * x", [Even]>;
 // Division. An integer divisor of zero gives 0.
 //===----------------------------------------------------------------------===//
 
-defm Cwise_Div : Binary<"div", OnNumbers, "x / y; integers truncate", [RightNeutral<"One">, Absorbing<"Zero">]>;
-defm Cwise_FloorDiv : Binary<"floor_div", OnNumbers, "NumPy's floor_divide", [Absorbing<"Zero">]>;
-defm Cwise_TruncDiv : Binary<"trunc_div", OnNumbers, "The rounded x / y, truncated", [Absorbing<"Zero">]>;
+defm Cwise_Div : Binary<"div", OnNumbers, "x / y; integers truncate; a real divisor scales both parts of a complex x", [RightNeutral<"One">, Absorbing<"Zero">, TakesRealOperand]>;
+defm Cwise_FloorDiv : Binary<"floor_div", OnReals, "NumPy's floor_divide", [Absorbing<"Zero">]>;
+defm Cwise_TruncDiv : Binary<"trunc_div", OnReals, "The rounded x / y, truncated", [Absorbing<"Zero">]>;
 defm Cwise_SafeDiv : Binary<"safe_div", OnNumbers, "x / y, or +0 where y is zero", [RightNeutral<"One">, Absorbing<"Zero">]>;
-defm Cwise_Mod : Binary<"mod", OnNumbers, "The exact remainder with the sign of x", [Cancels, Absorbing<"Zero">, RightAbsorbing<"One">]>;
-defm Cwise_FloorMod : Binary<"floor_mod", OnNumbers, "NumPy's remainder, with the sign of y", [Cancels, Absorbing<"Zero">, RightAbsorbing<"One">]>;
+defm Cwise_Mod : Binary<"mod", OnReals, "The exact remainder with the sign of x", [Cancels, Absorbing<"Zero">, RightAbsorbing<"One">]>;
+defm Cwise_FloorMod : Binary<"floor_mod", OnReals, "NumPy's remainder, with the sign of y", [Cancels, Absorbing<"Zero">, RightAbsorbing<"One">]>;
 defm Cwise_ReverseDiv : Binary<"reverse_div", OnNumbers, "div of y and x", [Absorbing<"Zero">]>;
-defm Cwise_ReverseMod : Binary<"reverse_mod", OnNumbers, "mod of y and x">;
+defm Cwise_ReverseMod : Binary<"reverse_mod", OnReals, "mod of y and x">;
 defm Cwise_Gcd : Binary<"gcd", OnIntegers, "The greatest common divisor of the magnitudes, wrapping; 0 of two zeros", [Commutative]>;
 defm Cwise_Lcm : Binary<"lcm", OnIntegers, "The least common multiple of the magnitudes, wrapping; 0 if either is", [Commutative, Absorbing<"Zero">]>;
 
@@ -44,31 +44,41 @@ defm Cwise_Lcm : Binary<"lcm", OnIntegers, "The least common multiple of the mag
 // Extrema. Ties route the gradient, so none of them is `Commutative`.
 //===----------------------------------------------------------------------===//
 
-defm Cwise_Minimum : Binary<"minimum", OnNumbers, "The lesser, with -0 below +0; NaN if either is", [IntegerIdempotence, Reorders]>;
-defm Cwise_Maximum : Binary<"maximum", OnNumbers, "The greater, with -0 below +0; NaN if either is", [IntegerIdempotence, Reorders]>;
-defm Cwise_AbsMin : Binary<"abs_min", OnNumbers, "The operand of lesser magnitude, y on a tie; NaN if either is", [IntegerIdempotence]>;
-defm Cwise_AbsMax : Binary<"abs_max", OnNumbers, "The operand of greater magnitude, y on a tie; NaN if either is", [IntegerIdempotence]>;
+defm Cwise_Minimum : Binary<"minimum", OnReals, "The lesser, with -0 below +0; NaN if either is", [IntegerIdempotence, Reorders]>;
+defm Cwise_Maximum : Binary<"maximum", OnReals, "The greater, with -0 below +0; NaN if either is", [IntegerIdempotence, Reorders]>;
+defm Cwise_AbsMin : Binary<"abs_min", OnReals, "The operand of lesser magnitude, y on a tie; NaN if either is", [IntegerIdempotence]>;
+defm Cwise_AbsMax : Binary<"abs_max", OnReals, "The operand of greater magnitude, y on a tie; NaN if either is", [IntegerIdempotence]>;
 
 //===----------------------------------------------------------------------===//
 // Signs, roundings and the representation of floats
 //===----------------------------------------------------------------------===//
 
-def Cwise_AbsOp : Unary<"abs", OnNumbers, "The magnitude of x", [Idempotence, Even]>;
-def Cwise_SignOp : Unary<"sign", OnNumbers, "-1, +0 or 1; NaN of NaN", [Idempotence]>;
-def Cwise_FloorOp : Unary<"floor", OnNumbers, "Round down", [Rounding]>;
-def Cwise_CeilOp : Unary<"ceil", OnNumbers, "Round up", [Rounding]>;
-def Cwise_TruncOp : Unary<"trunc", OnNumbers, "Round towards zero", [Rounding]>;
-def Cwise_RoundOp : Unary<"round", OnNumbers, "Round to nearest, ties away from zero", [Rounding]>;
-def Cwise_RoundEvenOp : Unary<"round_even", OnNumbers, "Round to nearest, ties to even", [Rounding]>;
+def Cwise_AbsOp : Unary<"abs", ToMagnitude, "The magnitude of x", [Idempotence, Even]>;
+def Cwise_SignOp : Unary<"sign", OnNumbers, "x / abs(x), but +0 of a zero; NaN of NaN", [Idempotence]>;
+def Cwise_FloorOp : Unary<"floor", OnReals, "Round down", [Rounding]>;
+def Cwise_CeilOp : Unary<"ceil", OnReals, "Round up", [Rounding]>;
+def Cwise_TruncOp : Unary<"trunc", OnReals, "Round towards zero", [Rounding]>;
+def Cwise_RoundOp : Unary<"round", OnReals, "Round to nearest, ties away from zero", [Rounding]>;
+def Cwise_RoundEvenOp : Unary<"round_even", OnReals, "Round to nearest, ties to even", [Rounding]>;
 
-def Cwise_IsNanOp : Unary<"is_nan", TestOnFloats, "Whether x is NaN", [Even]>;
-def Cwise_IsInfOp : Unary<"is_inf", TestOnFloats, "Whether x is infinite", [Even]>;
-def Cwise_IsFiniteOp : Unary<"is_finite", TestOnFloats, "Whether x is neither infinite nor NaN", [Even]>;
+def Cwise_IsNanOp : Unary<"is_nan", TestOnInexact, "Whether x, or a part of it, is NaN", [Even]>;
+def Cwise_IsInfOp : Unary<"is_inf", TestOnInexact, "Whether x, or a part of it, is infinite", [Even]>;
+def Cwise_IsFiniteOp : Unary<"is_finite", TestOnInexact, "Whether x is neither infinite nor NaN", [Even]>;
 def Cwise_SignbitOp : Unary<"signbit", TestOnFloats, "Whether the sign bit of x is set">;
 defm Cwise_Copysign : Binary<"copysign", OnFloats, "The magnitude of x with the sign of y">;
 defm Cwise_Nextafter : Binary<"nextafter", OnFloats, "The neighbour of x in the direction of y">;
 def Cwise_LogbOp : Unary<"logb", OnFloats, "floor(log2(abs(x))), exactly">;
 defm Cwise_Scalb : Binary<"scalb", OnFloats, "x times 2 to the power trunc(y), rounded once; an infinite y counts as a huge one">;
+
+//===----------------------------------------------------------------------===//
+// The parts of complex numbers. A float has an imaginary part of +0.
+//===----------------------------------------------------------------------===//
+
+defm Cwise_Complex : Binary<"complex", FromParts, "x + y i">;
+def Cwise_RealOp : Unary<"real", ToPart, "The real part">;
+def Cwise_ImagOp : Unary<"imag", ToPart, "The imaginary part">;
+def Cwise_ConjOp : Unary<"conj", OnInexact, "The conjugate", [SelfInverse]>;
+def Cwise_AngleOp : Unary<"angle", ToPart, "atan2(imag(x), real(x))">;
 
 //===----------------------------------------------------------------------===//
 // Bits
@@ -88,17 +98,17 @@ def Cwise_BitwiseNotOp : Unary<"bitwise_not", OnBits, "~x", [SelfInverse]>;
 
 defm Cwise_Equal : Binary<"equal", TestOnAny, "x == y", [Commutative, Cancels]>;
 defm Cwise_NotEqual : Binary<"not_equal", TestOnAny, "x != y, which holds with a NaN", [Commutative, Cancels]>;
-defm Cwise_Less : Binary<"less", TestOnAny, "x < y", [Cancels]>;
-defm Cwise_LessEqual : Binary<"less_equal", TestOnAny, "x <= y", [Cancels]>;
-defm Cwise_Greater : Binary<"greater", TestOnAny, "x > y", [Cancels]>;
-defm Cwise_GreaterEqual : Binary<"greater_equal", TestOnAny, "x >= y", [Cancels]>;
+defm Cwise_Less : Binary<"less", TestOnOrdered, "x < y", [Cancels]>;
+defm Cwise_LessEqual : Binary<"less_equal", TestOnOrdered, "x <= y", [Cancels]>;
+defm Cwise_Greater : Binary<"greater", TestOnOrdered, "x > y", [Cancels]>;
+defm Cwise_GreaterEqual : Binary<"greater_equal", TestOnOrdered, "x >= y", [Cancels]>;
 
 def Tolerance : ConfinedAttr<F64Attr, [AttrConstraint<
     CPred<"::llvm::cast<::mlir::FloatAttr>($_self).getValueAsDouble() >= 0">,
     "that is neither negative nor NaN, written like 1.0e-3">]>;
 let extraParameter = ", double tolerance",
     extraArgument = ", getTolerance().convertToDouble()" in
-defm Cwise_ApproxEqual : Binary<"approx_equal", TestOnFloats, "abs(x - y) <= tolerance", [],
+defm Cwise_ApproxEqual : Binary<"approx_equal", TestOnInexact, "abs(x - y) <= tolerance", [],
     (ins DefaultValuedAttr<Tolerance, "1e-5">:$tolerance)>;
 
 defm Cwise_LogicalAnd : Binary<"logical_and", TestOnAny, "Whether both are true", [Commutative, Idempotence, Identity<"One">, Absorbing<"Zero">]>;
@@ -108,41 +118,41 @@ defm Cwise_LogicalNand : Binary<"logical_nand", TestOnAny, "Whether either is fa
 def Cwise_LogicalNotOp : Unary<"logical_not", TestOnAny, "Whether x is zero", [SelfInverse]>;
 
 //===----------------------------------------------------------------------===//
-// Real functions. Integers are converted to f64.
+// Transcendental functions and roots. Integers are converted to f64.
 //===----------------------------------------------------------------------===//
 
-def Cwise_ExpOp : Unary<"exp", OnReals, "e to the power x">;
-def Cwise_Expm1Op : Unary<"expm1", OnReals, "exp(x) - 1, accurate near 0">;
-def Cwise_LogOp : Unary<"log", OnReals, "Natural logarithm">;
-def Cwise_Log1pOp : Unary<"log1p", OnReals, "log(1 + x), accurate near 0">;
-def Cwise_Log2Op : Unary<"log2", OnReals, "Logarithm to base 2">;
-def Cwise_Log10Op : Unary<"log10", OnReals, "Logarithm to base 10">;
-def Cwise_RsqrtOp : Unary<"rsqrt", OnReals, "1 / sqrt(x), with both roundings">;
-def Cwise_SqrtOp : Unary<"sqrt", OnReals, "Correctly rounded square root">;
-def Cwise_CbrtOp : Unary<"cbrt", OnReals, "Cube root">;
-defm Cwise_Hypot : Binary<"hypot", OnReals, "Length of the vector (x, y)">;
-defm Cwise_Logaddexp : Binary<"logaddexp", OnReals, "log(exp(x) + exp(y)), without overflow">;
+def Cwise_ExpOp : Unary<"exp", ComplexFunction, "e to the power x">;
+def Cwise_Expm1Op : Unary<"expm1", ComplexFunction, "exp(x) - 1, accurate near 0">;
+def Cwise_LogOp : Unary<"log", ComplexFunction, "Natural logarithm">;
+def Cwise_Log1pOp : Unary<"log1p", ComplexFunction, "log(1 + x), accurate near 0">;
+def Cwise_Log2Op : Unary<"log2", ComplexFunction, "Logarithm to base 2">;
+def Cwise_Log10Op : Unary<"log10", ComplexFunction, "Logarithm to base 10">;
+def Cwise_RsqrtOp : Unary<"rsqrt", ComplexFunction, "1 / sqrt(x), with both roundings">;
+def Cwise_SqrtOp : Unary<"sqrt", ComplexFunction, "Square root, correctly rounded if x is real">;
+def Cwise_CbrtOp : Unary<"cbrt", RealFunction, "Cube root">;
+defm Cwise_Hypot : Binary<"hypot", RealFunction, "Length of the vector (x, y)">;
+defm Cwise_Logaddexp : Binary<"logaddexp", RealFunction, "log(exp(x) + exp(y)), without overflow">;
 
-def Cwise_SinOp : Unary<"sin", OnReals, "Sine">;
-def Cwise_CosOp : Unary<"cos", OnReals, "Cosine">;
-def Cwise_TanOp : Unary<"tan", OnReals, "Tangent">;
-def Cwise_AsinOp : Unary<"asin", OnReals, "Inverse sine">;
-def Cwise_AcosOp : Unary<"acos", OnReals, "Inverse cosine">;
-def Cwise_AtanOp : Unary<"atan", OnReals, "Inverse tangent">;
-defm Cwise_Atan2 : Binary<"atan2", OnReals, "The angle whose tangent is x / y, in its quadrant">;
-def Cwise_SinhOp : Unary<"sinh", OnReals, "Hyperbolic sine">;
-def Cwise_CoshOp : Unary<"cosh", OnReals, "Hyperbolic cosine">;
-def Cwise_TanhOp : Unary<"tanh", OnReals, "Hyperbolic tangent">;
-def Cwise_AsinhOp : Unary<"asinh", OnReals, "Inverse hyperbolic sine">;
-def Cwise_AcoshOp : Unary<"acosh", OnReals, "Inverse hyperbolic cosine">;
-def Cwise_AtanhOp : Unary<"atanh", OnReals, "Inverse hyperbolic tangent">;
+def Cwise_SinOp : Unary<"sin", ComplexFunction, "Sine">;
+def Cwise_CosOp : Unary<"cos", ComplexFunction, "Cosine">;
+def Cwise_TanOp : Unary<"tan", ComplexFunction, "Tangent">;
+def Cwise_AsinOp : Unary<"asin", ComplexFunction, "Inverse sine">;
+def Cwise_AcosOp : Unary<"acos", ComplexFunction, "Inverse cosine">;
+def Cwise_AtanOp : Unary<"atan", ComplexFunction, "Inverse tangent">;
+defm Cwise_Atan2 : Binary<"atan2", RealFunction, "The angle whose tangent is x / y, in its quadrant">;
+def Cwise_SinhOp : Unary<"sinh", ComplexFunction, "Hyperbolic sine">;
+def Cwise_CoshOp : Unary<"cosh", ComplexFunction, "Hyperbolic cosine">;
+def Cwise_TanhOp : Unary<"tanh", ComplexFunction, "Hyperbolic tangent">;
+def Cwise_AsinhOp : Unary<"asinh", ComplexFunction, "Inverse hyperbolic sine">;
+def Cwise_AcoshOp : Unary<"acosh", ComplexFunction, "Inverse hyperbolic cosine">;
+def Cwise_AtanhOp : Unary<"atanh", ComplexFunction, "Inverse hyperbolic tangent">;
 
-def Cwise_ErfOp : Unary<"erf", OnReals, "Error function">;
-def Cwise_ErfcOp : Unary<"erfc", OnReals, "1 - erf(x), accurate for large x">;
-def Cwise_TgammaOp : Unary<"tgamma", OnReals, "Gamma function">;
-def Cwise_LgammaOp : Unary<"lgamma", OnReals, "Logarithm of the gamma function's magnitude">;
-def Cwise_DigammaOp : Unary<"digamma", OnReals, "Derivative of lgamma">;
-def Cwise_TrigammaOp : Unary<"trigamma", OnReals, "Derivative of digamma">;
+def Cwise_ErfOp : Unary<"erf", RealFunction, "Error function">;
+def Cwise_ErfcOp : Unary<"erfc", RealFunction, "1 - erf(x), accurate for large x">;
+def Cwise_TgammaOp : Unary<"tgamma", RealFunction, "Gamma function">;
+def Cwise_LgammaOp : Unary<"lgamma", RealFunction, "Logarithm of the gamma function's magnitude">;
+def Cwise_DigammaOp : Unary<"digamma", RealFunction, "Derivative of lgamma">;
+def Cwise_TrigammaOp : Unary<"trigamma", RealFunction, "Derivative of digamma">;
 
 //===----------------------------------------------------------------------===//
 // Conversion and selection
@@ -152,7 +162,8 @@ def Cwise_CastOp : Unary<"cast", Converts, "Convert to the result's element type
   let description = [{
     To a float, the value is rounded once, to nearest even. A float becomes an
     integer by truncating and saturating, with NaN giving 0. An integer wraps.
-    Non-zero is true, and true is 1.
+    Non-zero is true, and true is 1. A complex number converts part by part, and
+    to an integer or a float by its real part.
   }];
   let extraParameter = ", ::mlir::Type to";
   let extraArgument = ", inferElementType()";

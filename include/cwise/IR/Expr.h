@@ -9,6 +9,7 @@
 #ifndef CWISE_IR_EXPR_H
 #define CWISE_IR_EXPR_H
 
+#include "cwise/IR/ElementTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/OpDefinition.h"
 
@@ -17,7 +18,8 @@ namespace mlir::cwise {
 /// Operations with IEEE or two's complement meaning; signedness is the type's.
 /// An integer `Div` or `Rem` must not trap, a shift count and the result of a
 /// `Convert` to an integer must be in range, `Pow` takes integers and an
-/// exponent whose top bit is clear, and `Gcd` takes unsigned integers.
+/// exponent whose top bit is clear, and `Gcd` takes unsigned integers. `Mul`
+/// and `Div` may have one complex operand and one real.
 // clang-format off
 enum class Primitive : uint8_t {
   Add, Sub, Mul, Div, Rem, Pow, Gcd, Min, Max, Neg, Abs, Sqrt, Fma,
@@ -25,6 +27,7 @@ enum class Primitive : uint8_t {
   And, Or, Xor, ShiftLeft, ShiftRight,
   Equal, NotEqual, Less, LessEqual,
   Select, Convert, Bitcast,
+  Real, Imag, Complex,
 };
 // clang-format on
 
@@ -62,15 +65,23 @@ public:
   Value getValue() const { return cast<Value>(handle); }
 
   bool isFloat() const { return isa<FloatType>(type); }
+  bool isComplex() const { return isa<ComplexType>(type); }
+  /// A bool counts as an integer.
+  bool isInteger() const { return isa<IntegerType>(type); }
   bool isBool() const { return type.isInteger(1); }
   bool isSigned() const {
-    return !isFloat() && !isBool() && !type.isUnsignedInteger();
+    return isInteger() && !isBool() && !type.isUnsignedInteger();
   }
-  unsigned getWidth() const { return type.getIntOrFloatBitWidth(); }
+  /// Of a complex number, that of each part.
+  unsigned getWidth() const {
+    return getPartType(type).getIntOrFloatBitWidth();
+  }
 
   /// A constant of this expression's type.
   Expr like(double value) const;
   Expr like(const APInt &bits) const;
+  /// The greatest value of this expression's type.
+  Expr highest() const;
 
   /// The same value in another type.
   Expr to(Type other) const;
@@ -78,7 +89,7 @@ public:
   Expr as(Type other) const;
   Expr asSigned() const;
   Expr asUnsigned() const;
-  /// A 16-bit float as f32; anything else as it is.
+  /// A narrow float as f32; anything else as it is.
   Expr widened() const;
 
 private:
@@ -89,8 +100,13 @@ private:
 
 /// The derivative by one operand: factor / divisor * 2^exponent. Each part is
 /// applied to the cotangent in turn, so a gradient can be finite where a
-/// reciprocal or a power of two is not.
+/// reciprocal or a power of two is not. A complex cotangent is multiplied by
+/// the derivative's conjugate.
 struct Partial {
+  using Map = std::function<Expr(Expr)>;
+  /// For a function that has no complex derivative, as `conj` has none.
+  static Partial mapping(Expr model, Map ofCotangent);
+
   Partial(Expr factor = {}, Expr divisor = {}, Expr exponent = {})
       : factor(factor), divisor(divisor), exponent(exponent) {}
 
@@ -98,17 +114,18 @@ struct Partial {
   Expr factor;
   /// Null ones are left out.
   Expr divisor, exponent;
+  /// If set, the cotangent goes through this linear map first.
+  Map ofCotangent;
 };
 using Partials = SmallVector<Partial, 3>;
 
-/// An operand that may be a literal, which takes the type of its sibling.
+/// An operand that may be a literal, which takes the type of its sibling, or of
+/// its sibling's parts.
 class Term {
 public:
   Term(Expr expr) : expr(expr) {}
   Term(double literal) : literal(literal) {}
-  Expr beside(const Term &sibling) const {
-    return expr ? expr : sibling.expr.like(literal);
-  }
+  Expr beside(const Term &sibling) const;
 
 private:
   Expr expr;
@@ -148,7 +165,7 @@ inline Expr operator~(Expr x) {
   return x ^ x.like(APInt::getAllOnes(x.getWidth()));
 }
 inline Expr operator-(Expr x) {
-  return x.isFloat() ? apply(Primitive::Neg, x) : 0 - x;
+  return x.isInteger() ? 0 - x : apply(Primitive::Neg, x);
 }
 
 inline Expr min(Term x, Term y) { return apply(Primitive::Min, x, y); }
@@ -174,9 +191,39 @@ inline Expr call(StringRef function, ArrayRef<Expr> in,
   return in.front().getBuilder().call(function, in, specialValues);
 }
 
-/// The type that real functions compute in: f64 for integers.
-Type realType(Type element);
-inline Expr real(Expr x) { return x.to(realType(x.getType())); }
+/// The type that transcendental functions compute in: f64 for integers.
+Type inexactType(Type element);
+inline Expr inexact(Expr x) { return x.to(inexactType(x.getType())); }
+
+/// The complex type with such parts. A type that cannot be one stays, and the
+/// verifier then refuses it.
+Type complexType(Type part);
+Expr makeComplex(Expr re, Expr im);
+// These three take real numbers too.
+Expr real(Expr z);
+Expr imag(Expr z);
+Expr conj(Expr z);
+
+/// A complex number, taken apart.
+struct Complex {
+  explicit Complex(Expr z) : re(real(z)), im(imag(z)) {}
+  Complex(Expr re, Expr im) : re(re), im(im) {}
+  operator Expr() const { return makeComplex(re, im); }
+
+  /// The number with these parts, rounded to this one's type.
+  Complex like(Expr otherRe, Expr otherIm) const {
+    return {otherRe.to(re.getType()), otherIm.to(re.getType())};
+  }
+  Complex timesI() const { return {-im, re}; }
+  Complex overI() const { return {im, -re}; }
+
+  Expr re, im;
+};
+
+/// Applies a primitive that involves a complex number through primitives on its
+/// parts, and returns null for any other. So a builder of scalars needs to know
+/// only `Real`, `Imag` and `Complex`.
+Expr applyToParts(Primitive primitive, Type result, ArrayRef<Expr> in);
 
 } // namespace mlir::cwise
 

@@ -59,8 +59,12 @@ struct Elementwise : OpTrait::TraitBase<Op, Elementwise> {
     return static_cast<Op *>(this)->getBroadcastMode().align(ranks, emitError);
   }
   Type inferElementType() {
-    return Op::resultElement(
-        getElementTypeOrSelf(this->getOperation()->getOperands().back()));
+    // The first operand may be a condition, and the last a real factor.
+    OperandRange operands = this->getOperation()->getOperands();
+    Type first = getElementTypeOrSelf(operands.front());
+    return Op::resultElement(isa<ComplexType>(first)
+                                 ? first
+                                 : getElementTypeOrSelf(operands.back()));
   }
   static OpFoldResult foldTrait(Operation *op, ArrayRef<Attribute> operands) {
     return foldElementwise(op, operands);
@@ -107,6 +111,8 @@ template <typename Op>
 struct Even : OpTrait::TraitBase<Op, Even> {};
 template <typename Op>
 struct Rounding : OpTrait::TraitBase<Op, Rounding> {};
+template <typename Op>
+struct TakesRealOperand : OpTrait::TraitBase<Op, TakesRealOperand> {};
 
 } // namespace trait
 } // namespace mlir::cwise

@@ -160,6 +160,6 @@ def Cwise_ScatterOp : Scatter<"scatter", Elements, "Store at the indexed element
     "Of equal indices, the last one's store stays.">;
 def Cwise_ScatterAddOp : Scatter<"scatter_add", RankedTensorOf<[Cwise_Number]>,
     "Add to the indexed elements",
-    "Updates with equal indices are added in order, as by NumPy's `add.at`. 16-bit floats are added in `f32`.">;
+    "Updates with equal indices are added in order, as by NumPy's `add.at`. Floats of 8 or 16 bits are added in `f32`.">;
 
 #endif // CWISE_IR_MOVEMENTOPS_TD

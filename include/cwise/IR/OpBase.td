@@ -111,7 +111,7 @@ class Absorbing<string value> : TraitList<[LeftAbsorbing<value>, RightAbsorbing<
 def Cancels : Cwise_Trait<"Cancels">;
 // On integers, f is associative and commutative
 def Reorders : Cwise_Trait<"Reorders">;
-// f(x, x) = x, or f(f(x)) = f(x)
+// f(x, x) = x, or unless x is complex f(f(x)) = f(x)
 def Idempotence : Cwise_Trait<"Idempotence">;
 // f(x, x) = x on integers only: a NaN takes no gradient from f, but would from x
 def IntegerIdempotence : Cwise_Trait<"IntegerIdempotence">;
@@ -121,6 +121,8 @@ def SelfInverse : Cwise_Trait<"SelfInverse">;
 def Even : Cwise_Trait<"Even">;
 // f(x) is a whole number, and is x if x is one
 def Rounding : Cwise_Trait<"Rounding">;
+// Beside a complex operand, the other may be a float of the type of its parts
+def TakesRealOperand : Cwise_Trait<"TakesRealOperand">;
 
 //===----------------------------------------------------------------------===//
 // Kinds of function
@@ -136,6 +138,8 @@ class Kind<Type operandElement, Type resultElement, bit hasPartials,
   // A function that each operand goes through first.
   string prepare = operandRule;
   Trait inference = InfersType;
+  // Whether a complex operand goes to `complexScalar` in place of `scalar`.
+  bit hasComplexScalar = 0;
 }
 
 class Predicate<Type element> : Kind<element, Cwise_Bool, 0,
@@ -143,14 +147,24 @@ class Predicate<Type element> : Kind<element, Cwise_Bool, 0,
 
 def OnAny : Kind<Cwise_Any, Cwise_Any, 1>;
 def OnNumbers : Kind<Cwise_Number, Cwise_Number, 1>;
+def OnReals : Kind<Cwise_Real, Cwise_Real, 1>;
+def OnInexact : Kind<Cwise_Inexact, Cwise_Inexact, 1>;
 def OnFloats : Kind<Cwise_Float, Cwise_Float, 1>;
 def OnIntegers : Kind<Cwise_Int, Cwise_Int, 0>;
 def OnBits : Kind<Cwise_Bits, Cwise_Bits, 0>;
-def OnReals : Kind<Cwise_Number, Cwise_Float, 1, "realType(element)", "real">;
+// These two convert integers to f64.
+def RealFunction : Kind<Cwise_Real, Cwise_Float, 1, "inexactType(element)", "inexact">;
+let hasComplexScalar = 1 in
+def ComplexFunction : Kind<Cwise_Number, Cwise_Inexact, 1, "inexactType(element)", "inexact">;
+def ToMagnitude : Kind<Cwise_Number, Cwise_Real, 1, "getPartType(element)">;
+def ToPart : Kind<Cwise_Inexact, Cwise_Float, 1, "getPartType(element)">;
+def FromParts : Kind<Cwise_Part, Cwise_Complex, 1, "complexType(element)">;
 // Only the written type tells the element type of the result.
 let inference = InfersShape in
 def Converts : Kind<Cwise_Any, Cwise_Any, 1>;
 def TestOnAny : Predicate<Cwise_Any>;
+def TestOnOrdered : Predicate<Cwise_Ordered>;
+def TestOnInexact : Predicate<Cwise_Inexact>;
 def TestOnFloats : Predicate<Cwise_Float>;
 
 //===----------------------------------------------------------------------===//
@@ -178,6 +192,7 @@ class ElementwiseOp<string mnemonic, string function, Kind kind, int arity,
       !foreach(i, !range(arity), kind.prepare # "(in[" # i # "])"), ", ");
   code mathematics =
       "static Expr scalar(" # parameters # extraParameter # ");\n" #
+      !if(kind.hasComplexScalar, "static Expr complexScalar(Complex z);\n", "") #
       !if(kind.differentiable,
           "static Partials partials(" # parameters # ", Expr out);\n", "");
 
@@ -192,6 +207,8 @@ class ElementwiseOp<string mnemonic, string function, Kind kind, int arity,
       return }] # function # [{::getOperationName();
     }
     Expr $cppClass::evaluate(::llvm::ArrayRef<Expr> in) {
+      }] # !if(kind.hasComplexScalar, [{if (in[0].isComplex())
+        return complexScalar(Complex(in[0]));}], "") # [{
       return }] # function # "::scalar(" # operands # extraArgument # [{);
     }
     Partials $cppClass::differentiate(::llvm::ArrayRef<Expr> in, Expr out) {

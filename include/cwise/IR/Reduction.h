@@ -46,11 +46,13 @@ public:
   virtual Expr pullBack(const ReductionGradient &gradient) const = 0;
   /// Whether a term may be combined twice without changing the result.
   virtual bool isIdempotent() const { return false; }
+  /// Whether it takes each part of a complex number by itself.
+  virtual bool isLinear() const { return false; }
 
   Expr combinePartials(Expr x, Expr y) const { return combine(x, y).front(); }
   /// Whether the result depends on the order of the terms.
   bool dependsOnOrder(Type element) const {
-    return isa<FloatType>(element) && !isIdempotent();
+    return !isa<IntegerType>(element) && !isIdempotent();
   }
 
   /// The value of `init`.

@@ -62,8 +62,8 @@ class Reduce<string name, string doc, string reduction = name,
 
 def Cwise_ReduceSumOp : Reduce<"sum", "Sum along axes; 0 over no elements">;
 def Cwise_ReduceProdOp : Reduce<"prod", "Product along axes; 1 over no elements">;
-def Cwise_ReduceMinOp : Reduce<"min", "Minimum along axes; the type's highest value over no elements">;
-def Cwise_ReduceMaxOp : Reduce<"max", "Maximum along axes; the type's lowest value over no elements">;
+def Cwise_ReduceMinOp : Reduce<"min", "Minimum along axes; the type's highest value over no elements", "min", OnReals.operand>;
+def Cwise_ReduceMaxOp : Reduce<"max", "Maximum along axes; the type's lowest value over no elements", "max", OnReals.operand>;
 def Cwise_ReduceAnyOp : Reduce<"any", "Whether any element along axes is true", "max", TensorOf<[Cwise_Bool]>>;
 def Cwise_ReduceAllOp : Reduce<"all", "Whether all elements along axes are true", "min", TensorOf<[Cwise_Bool]>>;
 
@@ -75,7 +75,7 @@ class ReduceToPosition<string name, string doc>
     axis with no elements is an error. The axis is dropped, or with `keepdims`
     kept as a 1.
   }];
-  let arguments = (ins OnAny.operand:$input, Axis:$axis, Flag<"keepdims">:$keepdims);
+  let arguments = (ins TestOnOrdered.operand:$input, Axis:$axis, Flag<"keepdims">:$keepdims);
   let results = (outs TensorOf<[I64]>:$result);
   let assemblyFormat = [{
     $input attr-dict `:` custom<Signature>(type($input), type($result))
@@ -96,15 +96,15 @@ class ReduceToPosition<string name, string doc>
 def Cwise_ReduceArgminOp : ReduceToPosition<"min", "Position of the minimum along an axis">;
 def Cwise_ReduceArgmaxOp : ReduceToPosition<"max", "Position of the maximum along an axis">;
 
-class Scan<string name, string doc> : Cwise_Op<"scan_" # name, [Cwise_ScanOp]> {
+class Scan<string name, Kind kind, string doc> : Cwise_Op<"scan_" # name, [Cwise_ScanOp]> {
   let summary = doc;
   let description = [{
     Each element is combined with all before it or, with `reverse`, all after
-    it. They are taken one after another, as by NumPy's `accumulate`. 16-bit
-    floats are combined in `f32`.
+    it. They are taken one after another, as by NumPy's `accumulate`. Floats of
+    8 or 16 bits are combined in `f32`.
   }];
-  let arguments = (ins OnNumbers.operand:$input, Axis:$axis, Flag<"reverse">:$reverse);
-  let results = (outs OnNumbers.result:$result);
+  let arguments = (ins kind.operand:$input, Axis:$axis, Flag<"reverse">:$reverse);
+  let results = (outs kind.result:$result);
   let assemblyFormat = [{
     $input attr-dict `:` custom<Signature>(type($input), type($result))
   }];
@@ -121,10 +121,10 @@ class Scan<string name, string doc> : Cwise_Op<"scan_" # name, [Cwise_ScanOp]> {
   let hasFolder = 1;
 }
 
-def Cwise_ScanSumOp : Scan<"sum", "Running sum along an axis">;
-def Cwise_ScanProdOp : Scan<"prod", "Running product along an axis">;
-def Cwise_ScanMinOp : Scan<"min", "Running minimum along an axis">;
-def Cwise_ScanMaxOp : Scan<"max", "Running maximum along an axis">;
+def Cwise_ScanSumOp : Scan<"sum", OnNumbers, "Running sum along an axis">;
+def Cwise_ScanProdOp : Scan<"prod", OnNumbers, "Running product along an axis">;
+def Cwise_ScanMinOp : Scan<"min", OnReals, "Running minimum along an axis">;
+def Cwise_ScanMaxOp : Scan<"max", OnReals, "Running maximum along an axis">;
 
 def Cwise_SumToOp : ReductionOp<"sum_to", "sum", OnNumbers.operand, "Sum down to another tensor's shape"> {
   let description = [{

@@ -536,7 +536,7 @@ def Kernel_DownloadOp : Kernel_Op<"download", [
     It waits for the kernels before it. The indices must be in bounds.
   }];
   let arguments = (ins RankedTensorOrMemRef:$source, Variadic<Index>:$indices);
-  let results = (outs AnyTypeOf<[AnyInteger, Index, AnyFloat]>:$result);
+  let results = (outs AnyTypeOf<[AnyInteger, Index, AnyFloat, AnyComplex]>:$result);
   let assemblyFormat = "$source `[` $indices `]` attr-dict `:` type($source)";
   let hasVerifier = 1;
 }

@@ -7,8 +7,9 @@
 
 namespace mlir::cwise {
 
-/// The type of one lane in registers. Integers are signless, and a bf16 is an
-/// i16, since LLVM would otherwise be free to flush or round it.
+/// The type of one lane in registers. Integers are signless. A complex number
+/// or an 8-bit float, which LLVM lacks, is an integer of its width. So is a
+/// bf16, since LLVM would otherwise be free to flush or round it.
 Type getLaneType(Type element);
 /// The type of an element in memory. It is the lane type, but a bool is a byte.
 Type getStorageType(Type element);

@@ -1,8 +1,6 @@
-//===- Arithmetic.cpp - Sums, products, quotients, powers and extrema -----===//
+//===- Arithmetic.cpp - Sums, products, quotients and extrema -------------===//
 
 #include "cwise/IR/ElementwiseOps.h"
-
-#include <cmath>
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -90,7 +88,7 @@ static Expr opposes(Expr remainder, Expr y) {
 }
 
 Expr DivOp::scalar(Expr x, Expr y) {
-  return x.isFloat() ? x / y : select(y == 0, 0, x / harmless(x, y));
+  return x.isInteger() ? select(y == 0, 0, x / harmless(x, y)) : x / y;
 }
 Partials DivOp::partials(Expr, Expr y, Expr out) {
   return {Partial(y.like(1), /*divisor=*/y), -out / y};
@@ -170,66 +168,6 @@ Expr GcdOp::scalar(Expr x, Expr y) {
 Expr LcmOp::scalar(Expr x, Expr y) {
   Expr common = max(GcdOp::scalar(x, y).asUnsigned(), 1);
   return (magnitude(x) / common * magnitude(y)).as(x.getType());
-}
-
-//===----------------------------------------------------------------------===//
-// Powers
-//===----------------------------------------------------------------------===//
-
-Expr PowOp::scalar(Expr x, Expr y) {
-  if (x.isFloat())
-    return select((y == 0) | (x == 1), 1, call("pow", {x, y}));
-  Expr topBit = y.asSigned() < 0;
-  if (x.isSigned()) {
-    Expr power = apply(Primitive::Pow, x, select(topBit, y & 1, y));
-    return select(topBit & (x != 1) & (x != -1), 0, power);
-  }
-  // Modulo 2^w, powers repeat with period 2^(w-2) from that exponent on.
-  Expr period = y.like(APInt::getOneBitSet(y.getWidth(), y.getWidth() - 2));
-  return apply(Primitive::Pow, x,
-               select(topBit, (y & (period - 1)) | period, y));
-}
-
-/// y x^(y - 1) and x^y log(x), from one call of `pow`.
-Partials PowOp::partials(Expr x, Expr y, Expr) {
-  // `pow` itself knows the signs that go with -0 and -inf.
-  Expr isNegative = (x < 0) & (x > -HUGE_VAL);
-  Expr base = select(isNegative, -x, x);
-  Expr log = call("log", base);
-  Expr isOrdinary = call("is_finite", log);
-
-  // The power is x^y, which is divided by x, or else x^(y - 1), which is
-  // multiplied. For a small y the subtraction would round, and from near 1 on
-  // the quotient's own derivative would cancel.
-  Expr isLowered = (y >= 0.9375) | ~isOrdinary;
-  Expr exponent = select(isLowered, y - 1, y);
-  // Near the ends of the range it comes in two equal factors, since it may
-  // overflow or underflow where its product with the others does not. They are
-  // separate ops until CSE, so that a second derivative sums two halves.
-  double limit = x.getWidth() == 64 ? 700 : 80;
-  Expr isSplit = isOrdinary & (abs(exponent * log) > limit);
-  auto power = [&] {
-    return call("pow", {base, select(isSplit, 0.5 * exponent, exponent)});
-  };
-  Expr first = power();
-  Expr second = select(isSplit, power(), 1);
-
-  // Masking every y of 0 would lose this one's own derivative by y.
-  Expr masked = select((y != 0) | isOrdinary, first, 0);
-  Expr byX = y * masked / select(isLowered, 1, base) * second;
-  Expr byY = first * log * select(isLowered, base, 1) * second;
-
-  // Half of y has no fraction if y is even, and one of 1/2 if it is odd.
-  // Only a base with a sign needs that, and so no launch is made for y alone.
-  Expr half = 0.5 * select(call("signbit", x), y, 0);
-  Expr fraction = half - call("floor", half);
-  Expr isOdd = fraction == 0.5;
-  Expr sign = select(isOdd, 1, select(fraction > 0, NAN, y.like(-1)));
-  // At 0 and at infinity, x^y is not x^(y - 1) times x.
-  Expr pole = select(isOdd & call("signbit", x), HUGE_VAL, log);
-  byY = select(~isOrdinary & (y >= 0), select(x == 0, 0, log),
-               select((x == 0) & (y < 0), pole, byY));
-  return {byX * select(isNegative, sign, 1), select(isNegative, NAN, byY)};
 }
 
 //===----------------------------------------------------------------------===//

@@ -1,5 +1,6 @@
 //===- Reductions.cpp - The arithmetic and gradients of reductions --------===//
 
+#include "Precise.h"
 #include "cwise/IR/TensorOps.h"
 
 #include <cfloat>
@@ -8,8 +9,10 @@
 using namespace mlir;
 using namespace mlir::cwise;
 
-static Expr toF64(Expr x) {
-  return x.to(Float64Type::get(x.getType().getContext()));
+/// In f64, or with parts of f64. An integer stays as it is.
+static Expr toDouble(Expr x) {
+  Type f64 = Float64Type::get(x.getType().getContext());
+  return x.isInteger() ? x : x.to(x.isComplex() ? complexType(f64) : f64);
 }
 
 //===----------------------------------------------------------------------===//
@@ -20,12 +23,12 @@ namespace {
 /// A total of f32 is an f64. A total of f64 is a sum and its rounding error.
 struct Sum final : Reduction {
   /// With -0, the sum of one term is that term.
-  Expr init(Expr like) const override { return like.like(-0.0); }
+  Expr init(Expr like) const override { return -like.like(0); }
 
   ReductionState widen(Expr partial) const override {
     if (partial.getType().isF64())
       return {partial, partial.like(0)};
-    return {partial.isFloat() ? toF64(partial) : partial};
+    return {toDouble(partial)};
   }
 
   ReductionState combine(ArrayRef<Expr> x, ArrayRef<Expr> y) const override {
@@ -47,6 +50,8 @@ struct Sum final : Reduction {
   Expr pullBack(const ReductionGradient &gradient) const override {
     return gradient.cotangent;
   }
+
+  bool isLinear() const override { return true; }
 };
 } // namespace
 
@@ -61,20 +66,42 @@ const Reduction *ReduceSumOp::getReduction() {
 
 namespace {
 struct Product final : Reduction {
-  Expr init(Expr like) const override { return like.like(1); }
+  /// A product with a complex 1 would change infinities and the signs of zeros.
+  /// So `combine` skips the rare 1 - 0i, which then is an exact identity.
+  Expr init(Expr like) const override { return conj(like.like(1)); }
 
   ReductionState widen(Expr partial) const override {
-    return {partial.isFloat() ? toF64(partial) : partial};
+    return {toDouble(partial)};
   }
 
   ReductionState combine(ArrayRef<Expr> x, ArrayRef<Expr> y) const override {
-    return {x[0] * y[0]};
+    Expr product = x[0] * y[0];
+    if (!product.isComplex())
+      return {product};
+    auto isIdentity = [](Expr z) { return (z == 1) & signbit(imag(z)); };
+    return {select(isIdentity(x[0]), y[0],
+                   select(isIdentity(y[0]), x[0], product))};
+  }
+
+  /// The product of the other terms, of which only zeros are counted apart.
+  static Expr multiplyOtherComplexTerms(const ReductionGradient &gradient) {
+    Expr z = toDouble(gradient.terms);
+    auto sumOthers = [&](Expr x) { return gradient.reduce("sum", x) - x; };
+    Expr zeros = sumOthers(toF64(z == 0));
+    Expr factor = select(z == 0, 1, z);
+    Expr others = gradient.reduce("prod", factor) / factor;
+    Expr zero = select(zeros == 1, sumOthers(select(z == 0, z, 0)), 0);
+    return select(zeros == 0, others, others * zero);
   }
 
   /// The derivative by a term is the product of the other terms. That is the
   /// whole product divided by the term, except that zeros, infinities and NaNs
   /// cannot be divided out, so they are counted instead.
   Expr pullBack(const ReductionGradient &gradient) const override {
+    Expr cotangent = toDouble(gradient.cotangent);
+    if (cotangent.isComplex())
+      return select(cotangent == 0, 0,
+                    cotangent * conj(multiplyOtherComplexTerms(gradient)));
     auto sumOthers = [&](Expr x) { return gradient.reduce("sum", x) - x; };
     auto countOthers = [&](Expr is) { return sumOthers(toF64(is)); };
     Expr x = toF64(gradient.terms);
@@ -104,7 +131,6 @@ struct Product final : Reduction {
     Expr isInRange = (others != 0) & (abs(others) < HUGE_VAL);
     others = select(isInRange | (special == 1), others,
                     call("copysign", {x.like(1), others}));
-    Expr cotangent = toF64(gradient.cotangent);
     return select(cotangent == 0, 0, cotangent * (others * special));
   }
 };
@@ -123,12 +149,10 @@ namespace {
 template <Primitive Choice>
 struct Extremum final : Reduction {
   Expr init(Expr like) const override {
-    bool isMin = Choice == Primitive::Min;
-    if (like.isFloat())
-      return like.like(isMin ? HUGE_VAL : -HUGE_VAL);
-    APInt highest = like.isSigned() ? APInt::getSignedMaxValue(like.getWidth())
-                                    : APInt::getMaxValue(like.getWidth());
-    return like.like(isMin ? highest : ~highest);
+    Expr highest = like.highest();
+    if (Choice == Primitive::Min)
+      return highest;
+    return like.isFloat() ? -highest : ~highest;
   }
 
   ReductionState combine(ArrayRef<Expr> x, ArrayRef<Expr> y) const override {

@@ -1,6 +1,6 @@
 //===- Representation.cpp - Signs, roundings, classes and casts -----------===//
 
-#include "cwise/IR/ElementwiseOps.h"
+#include "Transcendental.h"
 
 #include <array>
 #include <cmath>
@@ -9,12 +9,36 @@ using namespace mlir;
 using namespace mlir::cwise;
 
 Expr AbsOp::scalar(Expr x) { return abs(x); }
-Partials AbsOp::partials(Expr x, Expr) { return {call("sign", x)}; }
+Partials AbsOp::partials(Expr x, Expr) { return {conj(call("sign", x))}; }
+
+static Complex toUnitLength(Complex z) {
+  Complex direction = toDirection(z);
+  Binade binade(toF64(largerMagnitude(direction.re, direction.im)));
+  Expr x = toF64(direction.re) * binade.inverse;
+  Expr y = toF64(direction.im) * binade.inverse;
+  Expr length = sqrt(multiplyAdd(x, x, y * y));
+  // As in NumPy, two infinite parts have no direction.
+  Expr isUnknown = IsInfOp::scalar(z.re) & IsInfOp::scalar(z.im);
+  length = select(isUnknown, NAN, length);
+  return z.like(select(length == 0, 0, x / length),
+                select(length == 0, 0, y / length));
+}
 
 Expr SignOp::scalar(Expr x) {
+  if (x.isComplex())
+    return toUnitLength(Complex(x));
   return select(x > 0, 1, select(x < 0, -1, select(x == 0, 0, x)));
 }
-Partials SignOp::partials(Expr, Expr) { return {Expr()}; }
+Partials SignOp::partials(Expr x, Expr out) {
+  if (!x.isComplex())
+    return {Expr()};
+  // Only the part of the cotangent that runs along the unit circle counts.
+  Partial partial(x != 0, /*divisor=*/select(x == 0, 1, abs(x)));
+  partial.ofCotangent = [=](Expr cotangent) {
+    return Expr(Complex(out).timesI()) * imag(cotangent * conj(out));
+  };
+  return {partial};
+}
 
 Expr SignbitOp::scalar(Expr x) { return signbit(x); }
 
@@ -43,8 +67,14 @@ Expr RoundEvenOp::scalar(Expr x) { return rounding(Primitive::RoundEven, x); }
 Partials RoundEvenOp::partials(Expr, Expr) { return {Expr()}; }
 
 Expr IsNanOp::scalar(Expr x) { return isNan(x); }
-Expr IsInfOp::scalar(Expr x) { return abs(x) == HUGE_VAL; }
-Expr IsFiniteOp::scalar(Expr x) { return abs(x) < HUGE_VAL; }
+Expr IsInfOp::scalar(Expr x) {
+  return x.isComplex() ? isInfinite(Complex(x)) : abs(x) == HUGE_VAL;
+}
+Expr IsFiniteOp::scalar(Expr x) {
+  if (x.isComplex())
+    return scalar(real(x)) & scalar(imag(x));
+  return lacksInfinity(x.getType()) ? x == x : abs(x) < HUGE_VAL;
+}
 
 Expr NextafterOp::scalar(Expr x, Expr y) {
   // Floats of one sign are ordered as their bits are.
@@ -125,16 +155,14 @@ static Expr saturate(Expr x, Type to) {
     return select(low < above - 1, low, above - 1).to(i32(x)).to(to);
   }
   Expr inRange = select(x < above, max(x, lowest), 0).to(to);
-  Expr highest = inRange.like(isSigned ? APInt::getSignedMaxValue(width)
-                                       : APInt::getMaxValue(width));
-  return select(x >= above, highest, inRange);
+  return select(x >= above, inRange.highest(), inRange);
 }
 
 Expr CastOp::scalar(Expr x, Type to) {
   if (to.isInteger(1))
     return x != 0;
-  if (x.isFloat() && isa<IntegerType>(to))
-    return saturate(x.widened(), to);
+  if (!x.isInteger() && isa<IntegerType>(to))
+    return saturate(real(x).widened(), to);
   return x.to(to);
 }
 Partials CastOp::partials(Expr, Expr out) { return {out.like(1)}; }

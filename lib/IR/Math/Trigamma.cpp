@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Precise.h"
 #include "cwise/IR/ElementwiseOps.h"
 
 #include <cmath>
@@ -20,28 +21,10 @@ static constexpr double kBernoulli[] = {
     1.0 / 6,       -1.0 / 30, 1.0 / 42,      -1.0 / 30,    5.0 / 66,
     -691.0 / 2730, 7.0 / 6,   -3617.0 / 510, 43867.0 / 798};
 
-namespace {
-/// A value, and what rounding has taken from it.
-struct Pair {
-  Expr high, low;
-};
-} // namespace
-
-static Pair add(Pair x, Pair y) {
-  Expr sum = x.high + y.high;
-  Expr error = additionError(x.high, y.high, sum);
-  Expr lows = x.low + y.low;
-  return {sum, lows + error};
-}
-
-static Pair square(Pair x) {
-  Expr high = x.high * x.high;
-  Expr error = multiplyAdd(x.high, x.high, -high);
-  return {high, error + 2 * x.high * x.low};
-}
+static Precise square(const Precise &x) { return x * x; }
 
 /// 1 / (x + shift)
-static Pair invert(Expr x, Expr shift) {
+static Precise invert(Expr x, Expr shift) {
   Expr sum = x + shift;
   Expr high = 1 / sum;
   Expr residue = multiplyAdd(-high, sum, x.like(1));
@@ -49,40 +32,39 @@ static Pair invert(Expr x, Expr shift) {
 }
 
 /// The sum over all k from `first` on.
-static Pair sumFrom(Expr x, Expr first) {
-  Pair inverse = invert(x, first + kTerms);
+static Precise sumFrom(Expr x, Expr first) {
+  Precise inverse = invert(x, first + kTerms);
   Expr squared = inverse.high * inverse.high;
   Expr series = x.like(0);
   for (double coefficient : llvm::reverse(kBernoulli))
     series = series * squared + coefficient;
-  Pair sum = add(inverse, {squared * (0.5 + series * inverse.high), x.like(0)});
+  Precise sum = inverse + Precise(squared * (0.5 + series * inverse.high));
   for (int k = 0; k < kTerms; ++k)
-    sum = add(sum, square(invert(x, first + k)));
+    sum = sum + square(invert(x, first + k));
   return sum;
 }
 
 /// The sum of 1 / (f + k)^2 over all integers k, for |f| <= 1/2.
-static Pair sumOverAllIntegers(Expr f) {
-  Pair sum = square(invert(f, f.like(0)));
+static Precise sumOverAllIntegers(Expr f) {
+  Precise sum = square(invert(f, f.like(0)));
   for (int k : {-1, 1})
-    sum = add(sum, square(invert(f, f.like(k))));
+    sum = sum + square(invert(f, f.like(k)));
   Expr series = f.like(0);
   for (int power = 30; power >= 0; power -= 2)
     series = series * (f * f) +
              double(2 * (power + 1) * (std::riemann_zetal(power + 2) - 1));
-  return add(sum, {series, f.like(0)});
+  return sum + Precise(series);
 }
 
 Expr TrigammaOp::scalar(Expr x) {
   Type type = x.getType();
-  x = x.to(Float64Type::get(type.getContext()));
+  x = toF64(x);
   // Below 0, the terms are those of all integers, less those of 1 - x.
   Expr isNegative = x < 0;
   Expr fraction = x - apply(Primitive::RoundEven, x);
-  Pair tail = sumFrom(abs(x), isNegative.to(x.getType()));
-  Pair reflected = add(sumOverAllIntegers(fraction), {-tail.high, -tail.low});
-  Expr high = select(isNegative, reflected.high, tail.high);
-  Expr value = high + select(isNegative, reflected.low, tail.low);
+  Precise tail = sumFrom(abs(x), isNegative.to(x.getType()));
+  Precise reflected = sumOverAllIntegers(fraction) - tail;
+  Expr value = select(isNegative, reflected, tail).rounded();
   // At a pole, and where the first term overflows, the pairs hold NaNs.
   Expr isInfinite = (abs(x) <= 0x1p-512) | (isNegative & (fraction == 0));
   value = select(isInfinite, HUGE_VAL, value);

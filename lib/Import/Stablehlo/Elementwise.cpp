@@ -3,6 +3,7 @@
 #include "Reader.h"
 #include "cwise/IR/TensorOps.h"
 #include "cwise/IR/Views.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <numbers>
@@ -28,10 +29,12 @@ static constexpr std::array kRows{
     Row{"stablehlo.atan2", "atan2", 2},
     Row{"stablehlo.cbrt", "cbrt"},
     Row{"stablehlo.ceil", "ceil"},
+    Row{"stablehlo.complex", "complex", 2},
     Row{"stablehlo.cosine", "cos"},
     Row{"stablehlo.exponential", "exp"},
     Row{"stablehlo.exponential_minus_one", "expm1"},
     Row{"stablehlo.floor", "floor"},
+    Row{"stablehlo.imag", "imag"},
     Row{"stablehlo.is_finite", "is_finite"},
     Row{"stablehlo.log", "log"},
     Row{"stablehlo.log_plus_one", "log1p"},
@@ -42,6 +45,7 @@ static constexpr std::array kRows{
     Row{"stablehlo.not", "bitwise_not"},
     Row{"stablehlo.or", "bitwise_or", 2},
     Row{"stablehlo.power", "pow", 2},
+    Row{"stablehlo.real", "real"},
     Row{"stablehlo.round_nearest_afz", "round"},
     Row{"stablehlo.round_nearest_even", "round_even"},
     Row{"stablehlo.rsqrt", "rsqrt"},
@@ -58,6 +62,7 @@ static constexpr std::array kRows{
     Row{"chlo.asinh", "asinh"},
     Row{"chlo.atan", "atan"},
     Row{"chlo.atanh", "atanh"},
+    Row{"chlo.conj", "conj"},
     Row{"chlo.cosh", "cosh"},
     Row{"chlo.digamma", "digamma"},
     Row{"chlo.erf", "erf"},
@@ -107,8 +112,9 @@ static Expr reinterpret(Reader &in, Expr x, Type to) {
 
 static Expr importBitcast(Reader &in) {
   Type to = in.getResultType().getElementType();
-  return in.expect(to.getIntOrFloatBitWidth() == in[0].getWidth(),
-                   "cannot be imported between types of different widths")
+  return in.expect(!in[0].isComplex() && !isa<ComplexType>(to) &&
+                       to.getIntOrFloatBitWidth() == in[0].getWidth(),
+                   "can be imported only between real types of one width")
              ? reinterpret(in, in[0], to)
              : in[0];
 }
@@ -125,7 +131,8 @@ static Expr importCompare(Reader &in) {
                            .Default("");
   if (!in.expect(!function.empty(), "needs a 'comparison_direction'"))
     return in[0];
-  if (getEnumCase(in.op, "compare_type") == "TOTALORDER")
+  if (getEnumCase(in.op, "compare_type") == "TOTALORDER" &&
+      in.expect(in[0].isFloat() && in[1].isFloat(), "needs floats"))
     for (Value &operand : in.operands) {
       Expr x = in.emit.wrap(operand);
       // As signed integers, the bits of negative floats are in reverse order.
@@ -139,12 +146,12 @@ static Expr importCompare(Reader &in) {
 /// StableHLO leaves an integer quotient by 0 open. These are XLA's values.
 static Expr importDivide(Reader &in) {
   Expr quotient = applyPairwise(in, "div");
-  return in[0].isFloat() ? quotient
-                         : select(in[1] == 0, ~in[0].like(0), quotient);
+  return in[0].isInteger() ? select(in[1] == 0, ~in[0].like(0), quotient)
+                           : quotient;
 }
 static Expr importRemainder(Reader &in) {
   Expr remainder = applyPairwise(in, "mod");
-  return in[0].isFloat() ? remainder : select(in[1] == 0, in[0], remainder);
+  return in[0].isInteger() ? select(in[1] == 0, in[0], remainder) : remainder;
 }
 
 static Expr importSelect(Reader &in) {
@@ -215,9 +222,10 @@ static Expr importConstant(Reader &in) {
 
 static Expr importConstantLike(Reader &in) {
   auto value = dyn_cast_if_present<TypedAttr>(in.op->getAttr("value"));
-  if (!in.expect(isa_and_present<IntegerAttr, FloatAttr>(value) &&
-                     value.getType() == in.getResultType().getElementType(),
-                 "needs a 'value' of its result's element type"))
+  if (!in.expect(
+          isa_and_present<IntegerAttr, FloatAttr, complex::NumberAttr>(value) &&
+              value.getType() == in.getResultType().getElementType(),
+          "needs a 'value' of its result's element type"))
     return {};
   return in.emit.stretch(in.emit.constant(value), in.operands[0]);
 }
@@ -261,7 +269,7 @@ void stablehlo::addElementwiseRules(Rules &rules) {
                        const Formula &formula) {
     add(name, arity, [=](Reader &in) {
       Expr first = in[0];
-      if (!in.expect(!first.isFloat() && !first.isBool(), "needs integers"))
+      if (!in.expect(first.isInteger() && !first.isBool(), "needs integers"))
         return first;
       for (Value &operand : in.operands)
         operand = withSignedness(in.emit.wrap(operand), sign).getValue();
@@ -298,9 +306,9 @@ void stablehlo::addElementwiseRules(Rules &rules) {
   // clang-format on
 
   for (StringRef name :
-       {"add", "and", "atan2", "compare", "divide", "maximum", "minimum",
-        "multiply", "next_after", "or", "power", "remainder", "select",
-        "shift_left", "shift_right_arithmetic", "shift_right_logical",
+       {"add", "and", "atan2", "compare", "complex", "divide", "maximum",
+        "minimum", "multiply", "next_after", "or", "power", "remainder",
+        "select", "shift_left", "shift_right_arithmetic", "shift_right_logical",
         "subtract", "xor"}) {
     Rules::Rule plain = rules.lookup(("stablehlo." + name).str());
     plain = plain ? plain : rules.lookup(("chlo." + name).str());

@@ -38,13 +38,15 @@ StringRef stablehlo::getReductionName(StringRef combiner, bool onBools) {
 static bool isSplatOf(Value value, TypedAttr element) {
   SplatElementsAttr splat;
   return matchPattern(value, m_Constant(&splat)) &&
-         splat.getSplatValue<Attribute>() == element;
+         getElement(splat, 0) == element;
 }
 
 static bool isIdentity(Value initial, StringRef reduction) {
   const Reduction *found = Reduction::lookup(initial.getContext(), reduction);
-  return found && isSplatOf(initial, found->getEmptyResult(
-                                         getElementTypeOrSelf(initial)));
+  Type element = getElementTypeOrSelf(initial);
+  // Complex numbers have no extrema, which the verifier will say.
+  return found && !(found->isIdempotent() && isa<ComplexType>(element)) &&
+         isSplatOf(initial, found->getEmptyResult(element));
 }
 
 static Expr withInitial(Reader &in, StringRef combiner, Expr result) {
@@ -69,7 +71,7 @@ static Results importPosition(Reader &in, ArrayRef<int64_t> axes) {
     if (describeBody(in.op->getRegion(0)) != body || axes.size() != 1 ||
         !isIota(in.operands[1], axes[0]) ||
         !isIdentity(in.operands[2], extremum) ||
-        !isSplatOf(in.operands[3], in.builder.getZeroAttr(position)))
+        !isSplatOf(in.operands[3], getZero(position)))
       continue;
     Expr values = in[0].isBool() ? in[0].to(in.builder.getI8Type()) : in[0];
     Expr best =
@@ -295,16 +297,15 @@ static Value importDot(Reader &in) {
   if (in.hasFailed())
     return {};
 
-  // `arith` has no unsigned types, 16-bit products would round too early, and a
+  // `arith` has no unsigned types, narrow products would round too early, and a
   // sum of bools would wrap.
-  unsigned width = element.getIntOrFloatBitWidth();
+  unsigned width = getPartType(element).getIntOrFloatBitWidth();
   Type wide = isa<IntegerType>(element)
                   ? in.builder.getIntegerType(width == 1 ? 64 : width)
               : width < 32 ? in.builder.getF32Type()
                            : element;
-  Value zeros =
-      in.broadcast(in.emit.constant(in.builder.getZeroAttr(wide)).getValue(),
-                   ArrayRef(sizes).take_front(rank));
+  Value zeros = in.broadcast(in.emit.constant(getZero(wide)).getValue(),
+                             ArrayRef(sizes).take_front(rank));
   auto getMap = [&](ArrayRef<int64_t> axes) {
     return getAxisMap(axes, std::ssize(sizes), in.builder.getContext());
   };

@@ -16,6 +16,10 @@ static bool hasValidRank(const CwiseTensor &tensor) {
   return tensor.rank >= 0 && tensor.rank <= CWISE_MAX_RANK;
 }
 
+static bool isAligned(const CwiseTensor &tensor, int64_t bytes) {
+  return reinterpret_cast<uintptr_t>(getData(tensor)) % bytes == 0;
+}
+
 static void check(const CwiseTensor &tensor, const TypeHeader &type,
                   const int64_t *extents, const char *role, int64_t index) {
   if (!hasValidRank(tensor))
@@ -37,7 +41,10 @@ static void check(const CwiseTensor &tensor, const TypeHeader &type,
                   ", but is ",
                   formatType(tensor.typeCode, tensor.typeBits, tensor.rank,
                              tensor.shape));
-  if (reinterpret_cast<uintptr_t>(getData(tensor)) % (type.bits / 8) != 0)
+  // C aligns a complex number only as it does its parts.
+  const ElementType &element = *findElementType(type.code, type.bits);
+  if (!isAligned(tensor, isOnHost(tensor) ? element.getPartBytes()
+                                          : element.getBytes()))
     throw Failure(CWISE_BAD_ARGUMENT, role, ' ', index,
                   " is not aligned to the size of its elements");
 }
@@ -109,13 +116,14 @@ void Call::download(void *host, const void *from, int64_t bytes) {
   queue->download(host, from, bytes);
 }
 
-/// Whether the function can use `tensor` where it is, or else needs a copy on
-/// the device. Throws if it can do neither.
+/// Whether the function can use `tensor` where it is, or else needs a copy that
+/// is aligned and on its device. Throws if it can do neither.
 bool Call::isUsableWithoutCopy(const CwiseTensor &tensor,
                                const TypeHeader &type, const char *role,
                                int64_t index) const {
   if (isOnHost(tensor))
-    return type.isScalar || !backend->needsUploads();
+    return type.isScalar ||
+           (!backend->needsUploads() && isAligned(tensor, type.bits / 8));
   const Backend *owner = findMemoryOwner(tensor.deviceType);
   if (!owner) {
     std::string others;
@@ -160,8 +168,15 @@ void Call::bindArgument(int index, const TypeHeader &type, Buffer &buffer) {
   if (isUsable || !queue)
     return;
   std::span<char> footprint = getFootprint(tensor);
-  auto *copy = static_cast<char *>(
-      upload(footprint.data(), std::ssize(footprint), Lifetime::Call));
+  char *copy = nullptr;
+  if (backend->needsUploads()) {
+    copy = static_cast<char *>(
+        upload(footprint.data(), std::ssize(footprint), Lifetime::Call));
+  } else {
+    invalidateRecording();
+    copy = allocateBytes(/*onDevice=*/false, footprint.size());
+    std::ranges::copy(footprint, copy);
+  }
   buffer.aligned = copy + (getData(tensor) - footprint.data());
 }
 

@@ -41,7 +41,8 @@ private:
   struct Scalar {
     size_t argument;
     size_t bytes;
-    uint64_t value = 0;
+    /// Room for the largest element.
+    std::array<uint64_t, 2> value{};
   };
 
   bool valid = true;

@@ -46,7 +46,8 @@ Vector deinterleave(Vector x, Vector y) {
   }(std::make_index_sequence<sizeof x / sizeof x[0]>());
 }
 
-/// Calls `visit` with an unsigned integer of `bytes`, for the sake of its type.
+/// Calls `visit` with a value of `bytes`, for the sake of its type. Up to 8
+/// bytes that is an unsigned integer.
 template <typename Visitor>
 auto withElement(int64_t bytes, const Visitor &visit) {
   switch (bytes) {
@@ -56,8 +57,10 @@ auto withElement(int64_t bytes, const Visitor &visit) {
     return visit(uint16_t());
   case 4:
     return visit(uint32_t());
-  default:
+  case 8:
     return visit(uint64_t());
+  default:
+    return visit(Register<char>());
   }
 }
 

@@ -140,14 +140,10 @@ void cwrt::copyBox(Box box, int64_t elementBytes, StridedMemory to,
 }
 
 void cwrt::fill(char *to, int64_t count, const void *item, int64_t itemBytes) {
-  auto repeat = [&]<typename Item>(Item) {
+  withElement(itemBytes, [&]<typename Item>(Item) {
     copyRun<Item>({count, sizeof(Item), 0}, to,
                   static_cast<const char *>(item));
-  };
-  if (itemBytes == kRegisterBytes)
-    repeat(Register<char>());
-  else
-    withElement(itemBytes, repeat);
+  });
 }
 
 void cwrt::gather(Box box, int64_t elementBytes, char *to, StridedMemory from) {

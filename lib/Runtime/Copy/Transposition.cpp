@@ -118,11 +118,14 @@ bool copyRecords(Transposition copy) {
 bool Transposition::run(int64_t elementBytes) const {
   return withElement(elementBytes, [&]<typename Element>(Element) {
     constexpr int64_t kSide = kRegisterLanes<Element>;
-    if (copyRecords<Element>(*this))
-      return true;
-    if (std::min(rows, columns) < kSide)
-      return false;
-    copyBlocks<Element, kSide, kSide>(*this);
-    return true;
+    if constexpr (kSide > 1) {
+      if (copyRecords<Element>(*this))
+        return true;
+      if (std::min(rows, columns) >= kSide) {
+        copyBlocks<Element, kSide, kSide>(*this);
+        return true;
+      }
+    }
+    return false;
   });
 }

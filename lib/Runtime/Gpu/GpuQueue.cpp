@@ -97,8 +97,7 @@ void fillEmpty(const Plan &plan, size_t index, GpuQueue &queue) {
   Plan fill = plan;
   const Operand output = fill.outputs()[index];
   fill.dropReducedAxes(output);
-  auto value = int64_t(output.reducer->header->emptyResult);
-  QueueAllocation source = queue.copyIn({&value, 1});
+  QueueAllocation source = queue.copyIn(output.reducer->header->emptyResult);
 
   fill.switchTo(*plan.kernel->finisher);
   // With strides of 0, the unused operands point to that one element too.

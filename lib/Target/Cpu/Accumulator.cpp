@@ -121,7 +121,8 @@ Value Accumulator::skipRepeated(Value repeated, Value before,
     return after;
   auto merge = [&]() -> Value {
     auto type = cast<VectorType>(after.getType());
-    IntegerType number = builder.getIntegerType(type.getElementTypeBitWidth());
+    IntegerType number =
+        builder.getIntegerType(std::min(type.getElementTypeBitWidth(), 64U));
     auto numbers = llvm::map_to_vector(
         llvm::seq(type.getNumElements()), [&](int64_t lane) {
           return APInt(number.getWidth(),

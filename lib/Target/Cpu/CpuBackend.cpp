@@ -32,6 +32,7 @@ struct CpuBackend final : Backend {
   void addKernelPasses(OpPassManager &pm, StringRef arch,
                        Format) const override {
     pm.addPass(createMapToCpuPass({.arch = arch.str()}));
+    pm.addPass(createSplitWideLanesPass());
     pm.addPass(createExpandArithmeticPass());
     pm.addPass(createCSEPass());
     pm.addPass(createExpandCpuDivisionPass({.arch = arch.str()}));

@@ -38,7 +38,7 @@ struct CudaBackend final : GpuBackend {
   }
 
   PromoteNarrowFloatsPassOptions getNarrowFloatOptions() const override {
-    return {.roundsToBf16 = true};
+    return {.roundsToBf16 = true, .roundsToBytes = true};
   }
 
   void addGpuModulePasses(OpPassManager &pm, StringRef arch,

@@ -8,10 +8,12 @@
 
 #include "cwise/Abi/GpuParameters.h"
 #include "cwise/Emit/ArithEmitter.h"
+#include "cwise/Emit/Utils.h"
 #include "cwise/Target/Cuda/Passes.h"
 #include "cwise/Target/Cuda/Toolkit.h"
 #include "cwise/Target/Gpu/KernelsToLLVM.h"
 #include "cwise/Target/Gpu/LaneCalls.h"
+#include "cwise/Vectorize/SoftFloats.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -87,6 +89,48 @@ static void expandHypot(cwl::LibmOp op) {
   rewriter.replaceOp(op, select(isInfinite, HUGE_VAL, length).getValue());
 }
 
+/// Rounds f32 lanes to the bits of an 8-bit float, two at a time. The
+/// instruction saturates, so where a value overflows, one is added to what it
+/// gives.
+static Expr convertToBytes(ArithEmitter &arith, Expr x, FloatType to) {
+  OpBuilder &builder = arith.builder;
+  Location loc = arith.loc;
+  int64_t lanes = cast<VectorType>(x.getValue().getType()).getNumElements();
+  auto getLane = [&](int64_t lane) -> Value {
+    return vector::ExtractOp::create(builder, loc, x.getValue(), lane % lanes);
+  };
+  Type byte = builder.getI8Type();
+  SmallVector<Value> pairs;
+  for (int64_t lane = 0; lane < lanes; lane += 2)
+    pairs.push_back(NVVM::ConvertF32x2ToF8x2Op::create(
+        builder, loc, VectorType::get(2, byte), getLane(lane + 1),
+        getLane(lane), NVVM::FPRoundingMode::RN,
+        NVVM::SaturationMode::SATFINITE,
+        /*relu=*/false, to));
+  Expr saturated =
+      arith.wrap(slice(builder, concatenate(builder, pairs), 0, lanes));
+  // These lie halfway from the largest number to the next, and a tie goes to
+  // even.
+  Expr overflows = lacksInfinity(to) ? abs(x) > 464 : abs(x) >= 61440;
+  return saturated + overflows.to(byte);
+}
+
+/// The vectorizer has put the rounded floats straight into bytes.
+static void expandRoundingToBytes(arith::BitcastOp op, int capability) {
+  constexpr int kFirstWithConversion = 89;
+  auto rounding = op.getIn().getDefiningOp<arith::TruncFOp>();
+  auto to = dyn_cast<FloatType>(getElementTypeOrSelf(op.getIn()));
+  if (!rounding || to.getWidth() != 8)
+    return;
+  IRRewriter rewriter(op);
+  ArithEmitter arith(rewriter, op.getLoc(), op.getType());
+  Expr x = arith.wrap(rounding.getIn());
+  Expr bits = capability >= kFirstWithConversion ? convertToBytes(arith, x, to)
+                                                 : roundToBits(x, to);
+  rewriter.replaceOp(op, bits.getValue());
+  rewriter.eraseOp(rounding);
+}
+
 static void callLibdevice(cwl::LibmOp op) {
   bool isF32 = getElementTypeOrSelf(op.getType()).isF32();
   callForEachLane(op, ("__nv_" + op.getFunction() + (isF32 ? "f" : "")).str());
@@ -143,6 +187,8 @@ struct GpuToNVVM : cwise::impl::GpuToNVVMPassBase<GpuToNVVM> {
   static LogicalResult lower(gpu::GPUModuleOp module, int capability) {
     Builder builder(module);
     expandDigammas(module);
+    module.walk(
+        [&](arith::BitcastOp op) { expandRoundingToBytes(op, capability); });
     SmallVector<cwl::LibmOp> calls;
     module.walk([&](cwl::LibmOp op) {
       if (op.getFunction() == "hypot")

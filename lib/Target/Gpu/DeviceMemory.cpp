@@ -58,7 +58,7 @@ namespace {
 struct CheckDeviceOps : cwise::impl::CheckDeviceOpsPassBase<CheckDeviceOps> {
   void runOnOperation() override {
     getOperation().walk([](tensor::ExtractOp op) {
-      if (op.getType().isIntOrIndexOrFloat())
+      if (getPartType(op.getType()).isIntOrIndexOrFloat())
         IRRewriter(op).replaceOpWithNewOp<cwl::DownloadOp>(op, op.getTensor(),
                                                            op.getIndices());
     });

@@ -28,6 +28,7 @@ void GpuBackend::addKernelPasses(OpPassManager &pm, StringRef arch,
                                  Format format) const {
   pm.addPass(createPlaceOnDevicePass());
   pm.addPass(createMapToGpuPass(getKernelOptions()));
+  pm.addPass(createSplitWideLanesPass());
   pm.addPass(createExpandArithmeticPass());
   addGpuModulePasses(pm, arch, format);
 }

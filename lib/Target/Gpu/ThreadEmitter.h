@@ -18,7 +18,7 @@ public:
 
   ThreadEmitter(OpBuilder &builder, Location loc, int64_t lanes)
       : builder(builder), loc(loc), lanes(lanes), flow(builder, loc),
-        scalar(builder, loc),
+        scalar(builder, loc, builder.getI1Type()),
         vector(builder, loc, VectorType::get(lanes, builder.getI1Type())) {}
 
   Expr splat(Expr x);

@@ -4,6 +4,7 @@
 #include "cwise/Emit/ArithEmitter.h"
 #include "cwise/Emit/Utils.h"
 #include "cwise/Target/Spirv/Passes.h"
+#include "cwise/Vectorize/SoftFloats.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -12,7 +13,6 @@
 
 namespace mlir::cwise {
 #define GEN_PASS_DEF_EXPANDFOROPENCLPASS
-#include "cwise/Target/Gpu/LaneCalls.h"
 #include "cwise/Target/Spirv/Passes.h.inc"
 } // namespace mlir::cwise
 
@@ -37,7 +37,7 @@ static Expr chooseExtremum(bool isMinimum, Expr x, Expr y) {
 static constexpr int kExtraBits = 13;
 /// The difference between the two exponent biases, in the bits of an f32.
 static constexpr int kBiasDifference = (127 - 15) << 23;
-static constexpr int kInfinity16 = 0x7c00, kNan16 = 0x7e00;
+static constexpr int kInfinity16 = 0x7c00;
 static constexpr int kLeastNormal16 = 0x400, kSign16 = 0x8000;
 
 static Expr extendF16(Expr x) {
@@ -53,23 +53,6 @@ static Expr extendF16(Expr x) {
   return (select(magnitude < kLeastNormal16, subnormal, normal) |
           ((bits & kSign16) << 16))
       .as(f32);
-}
-
-static Expr truncateToF16(Expr x) {
-  Builder types(x.getType().getContext());
-  Expr magnitude = abs(x);
-  Expr bits = magnitude.asSigned();
-  // Just under half a unit, plus the lowest bit that is kept, rounds to even.
-  Expr normal = (bits - kBiasDifference + ((1 << (kExtraBits - 1)) - 1) +
-                 ((bits >> kExtraBits) & 1)) >>
-                kExtraBits;
-  // The last place of 0.5 is 2^-24, so this sum rounds as a subnormal must.
-  Expr subnormal = (magnitude + 0.5).asSigned() - x.like(0.5).asSigned();
-  Expr rounded = select(magnitude < 0x1p-14, subnormal,
-                        select(isNan(x), kNan16, min(normal, kInfinity16)));
-  return (rounded | ((x.asSigned() >> 16) & kSign16))
-      .to(types.getI16Type())
-      .as(types.getF16Type());
 }
 
 //===----------------------------------------------------------------------===//
@@ -131,7 +114,7 @@ static Expr expand(ArithEmitter &arith, Operation *op, bool dividesInF64) {
   if (isa<arith::ExtFOp>(op) && operand(0).getType().isF16())
     return extendF16(operand(0));
   if (isa<arith::TruncFOp>(op) && type.isF16())
-    return truncateToF16(operand(0));
+    return roundToBits(operand(0), cast<FloatType>(type)).as(type);
   if (dividesInF64 && type.isF32() && isa<arith::DivFOp>(op))
     return divideInF64(operand(0), operand(1));
   if (dividesInF64 && type.isF32() && isa<math::SqrtOp>(op))

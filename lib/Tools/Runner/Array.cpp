@@ -61,19 +61,20 @@ CwiseTensor Array::getTensor() {
           .byteOffset = 0};
 }
 
-APInt Array::get(int64_t index) const {
+APInt Array::get(int64_t index, int64_t part) const {
   int64_t offset = 0;
   for (auto [size, stride] : llvm::reverse(llvm::zip(shape, strides)))
     offset += std::exchange(index, index / size) % size * stride;
   uint64_t bits = 0;
-  std::memcpy(&bits, data.get() + offset * getElementBytes(),
-              getElementBytes());
-  return {unsigned(element.bits),
-          element.code == CWISE_BOOL ? bits != 0 : bits};
+  int64_t bytes = element.getPartBytes();
+  std::memcpy(&bits, data.get() + offset * element.getBytes() + part * bytes,
+              bytes);
+  return {unsigned(8 * bytes), element.code == CWISE_BOOL ? bits != 0 : bits};
 }
 
 void Array::set(int64_t index, uint64_t bits) {
-  std::memcpy(data.get() + index * getElementBytes(), &bits, getElementBytes());
+  int64_t bytes = element.getPartBytes();
+  std::memcpy(data.get() + index * bytes, &bits, bytes);
 }
 
 Invocation::Invocation(MutableArrayRef<Array> inputs,

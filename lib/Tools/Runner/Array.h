@@ -26,17 +26,17 @@ public:
 
   RankedTensorType getType() const { return type; }
   bool isFortran() const { return fortran; }
-  int64_t getElementBytes() const { return element.bits / 8; }
+  const cwrt::ElementType &getElement() const { return element; }
   MutableArrayRef<char> getBytes() const {
     return {data.get(), size_t(*countBytes(type))};
   }
   /// Valid until the array is moved.
   CwiseTensor getTensor();
 
-  /// The bits of the element that comes `index`-th in C order. A bool is 0
-  /// or 1.
-  APInt get(int64_t index) const;
-  /// Sets the element that comes `index`-th in memory.
+  /// The bits of one part of the element that comes `index`-th in C order. A
+  /// bool is 0 or 1.
+  APInt get(int64_t index, int64_t part = 0) const;
+  /// Sets the part that comes `index`-th in memory.
   void set(int64_t index, uint64_t bits);
 
 private:
@@ -57,7 +57,8 @@ private:
 /// Reads what `--input` or `--expect` gives for a value of type `wanted`.
 Expected<Array> readInput(StringRef text, Type wanted, std::mt19937_64 &random);
 
-Expected<Array> readNpy(StringRef path, MLIRContext *context);
+/// `wanted` is the element type, should the file not tell it.
+Expected<Array> readNpy(StringRef path, Type wanted);
 void writeNpy(raw_ostream &stream, const Array &array);
 
 void print(raw_ostream &stream, const Array &array);

@@ -19,8 +19,8 @@ static uint64_t toBits(APFloat value, FloatType type) {
   return value.bitcastToAPInt().getZExtValue();
 }
 
-/// Floats lie in [0.5, 2], where most functions are defined, and integers in
-/// [1, 100], which every type holds.
+/// Floats and the parts of complex numbers lie in [0.5, 2], where most
+/// functions are defined, and integers in [1, 100], which every type holds.
 static Expected<Array> makeRandom(StringRef text, ShapedType wanted,
                                   std::mt19937_64 &random) {
   SmallVector<int64_t> shape;
@@ -41,14 +41,14 @@ static Expected<Array> makeRandom(StringRef text, ShapedType wanted,
       Array::allocate(RankedTensorType::get(shape, element));
   if (!array)
     return array;
-  auto floating = dyn_cast<FloatType>(element);
-  for (int64_t index :
-       llvm::seq(std::ssize(array->getBytes()) / array->getElementBytes())) {
+  auto floating = dyn_cast<FloatType>(getPartType(element));
+  for (int64_t index : llvm::seq(std::ssize(array->getBytes()) /
+                                 array->getElement().getPartBytes())) {
     uint64_t draw = random();
     double real = 0.5 + 1.5 * std::ldexp(double(draw >> 11), -53);
     if (floating)
-      array->set(index, element.isF32() ? std::bit_cast<uint32_t>(float(real))
-                                        : toBits(APFloat(real), floating));
+      array->set(index, floating.isF32() ? std::bit_cast<uint32_t>(float(real))
+                                         : toBits(APFloat(real), floating));
     else
       array->set(index, element.isInteger(1) ? draw % 2 : 1 + draw % 100);
   }
@@ -72,7 +72,11 @@ static Expected<Array> parseLiteral(StringRef text, MLIRContext *context) {
   if (!array)
     return array;
   int64_t index = 0;
-  if (isa<FloatType>(literal.getElementType()))
+  if (isa<ComplexType>(literal.getElementType()))
+    for (std::complex<APFloat> z : literal.getValues<std::complex<APFloat>>())
+      for (const APFloat &part : {z.real(), z.imag()})
+        array->set(index++, part.bitcastToAPInt().getZExtValue());
+  else if (isa<FloatType>(literal.getElementType()))
     for (const APFloat &value : literal.getValues<APFloat>())
       array->set(index++, value.bitcastToAPInt().getZExtValue());
   else
@@ -105,42 +109,63 @@ static Expected<uint64_t> parseFloat(StringRef text, FloatType element) {
       StringRef(plain).ends_with("infinity") ? StringRef(plain).drop_back(5)
                                              : plain,
       APFloat::rmNearestTiesToEven);
-  if (!status || (*status & APFloat::opOverflow)) {
+  if (!status || (*status & APFloat::opOverflow) ||
+      (lacksInfinity(element) && StringRef(plain).contains("inf"))) {
     llvm::consumeError(status.takeError());
     return makeError("it is not a number in the range of {0}", element);
   }
   return value.bitcastToAPInt().getZExtValue();
 }
 
-static Expected<Array> parseNumber(StringRef text, Type element) {
-  Expected<uint64_t> bits = isa<FloatType>(element)
-                                ? parseFloat(text, cast<FloatType>(element))
-                                : parseInteger(text, element);
-  if (!bits)
-    return bits.takeError();
+/// `imaginary` is empty for a real number.
+static Expected<Array> parseNumber(StringRef real, StringRef imaginary,
+                                   Type element) {
+  if (!imaginary.empty() && !isa<ComplexType>(element))
+    return makeError("it is complex, but must be a {0}", element);
   Expected<Array> array = Array::allocate(RankedTensorType::get({}, element));
-  if (array)
-    array->set(0, *bits);
+  if (!array)
+    return array;
+  auto floating = dyn_cast<FloatType>(getPartType(element));
+  for (int64_t part : llvm::seq(array->getElement().countParts())) {
+    StringRef text = part == 0 ? real : imaginary;
+    text = text.empty() ? "0" : text;
+    Expected<uint64_t> bits =
+        floating ? parseFloat(text, floating) : parseInteger(text, element);
+    if (!bits)
+      return bits.takeError();
+    array->set(part, *bits);
+  }
   return array;
 }
 
 static Expected<Array> read(StringRef text, ShapedType wanted,
                             std::mt19937_64 &random) {
-  llvm::Regex number("^[-+]?(([0-9]+\\.?[0-9]*|\\.[0-9]+)(e[-+]?[0-9]+)?|inf|"
-                     "infinity|nan|true|false)$",
+  const std::string magnitude =
+      "(([0-9]+\\.?[0-9]*|\\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)";
+  llvm::Regex number("^([-+]?" + magnitude + "|true|false)$",
                      llvm::Regex::IgnoreCase);
+  // As Python writes them: 2j, and 1-2j or (1-2j).
+  llvm::Regex imaginary("^[-+]?" + magnitude + "j$", llvm::Regex::IgnoreCase);
+  llvm::Regex complex("^\\(?([-+]?" + magnitude + ") *([-+]) *" + magnitude +
+                          "j\\)?$",
+                      llvm::Regex::IgnoreCase);
   StringRef typed = text.trim();
   if (typed == "random" || typed.starts_with("random:"))
     return makeRandom(typed, wanted, random);
   if (typed.starts_with("dense<"))
     return parseLiteral(typed, wanted.getContext());
   if (number.match(typed))
-    return parseNumber(typed, wanted.getElementType());
+    return parseNumber(typed, "", wanted.getElementType());
+  if (imaginary.match(typed))
+    return parseNumber("", typed.drop_back(), wanted.getElementType());
+  if (SmallVector<StringRef> groups; complex.match(typed, &groups))
+    return parseNumber(groups[1], (groups[5] + groups[6]).str(),
+                       wanted.getElementType());
   if (!text.ends_with_insensitive(".npy") && !llvm::sys::fs::exists(text))
     return makeError(
         "it is not a .npy file, a literal like dense<[1.0, 2.0]> : "
         "tensor<2xf32>, a number, or random");
-  return readNpy(text, wanted.getContext());
+  return readNpy(text, wanted.getElementType());
 }
 
 Expected<Array> cwise::readInput(StringRef text, Type wanted,

@@ -15,11 +15,20 @@ static constexpr StringLiteral kMagic = "\x93NUMPY";
 /// A header of rank 64 takes under 2 KB.
 static constexpr uint32_t kMaxHeaderBytes = 1 << 20;
 
+/// `ml_dtypes` saves f8E5M2 as `f1`, which NumPy cannot load. So we write both
+/// 8-bit floats as raw bytes, and read raw bytes as either.
+static StringRef getWrittenDescriptor(const cwrt::ElementType &element) {
+  return element.code == CWISE_FLOAT8_E5M2 ? "V1" : element.npyDescriptor;
+}
+
 /// `descriptor` is a dtype without its byte order.
-static Type findElementType(StringRef descriptor, MLIRContext *context) {
+static Type findElementType(StringRef descriptor, Type wanted) {
+  if (descriptor == getWrittenDescriptor(*getArrayElement(wanted)) &&
+      isa<FloatType>(wanted))
+    return wanted;
   for (const cwrt::ElementType &element : cwrt::kElementTypes)
     if (descriptor == StringRef(element.npyDescriptor))
-      return parseType(element.name, context);
+      return parseType(element.name, wanted.getContext());
   return {};
 }
 
@@ -42,7 +51,7 @@ static std::optional<StringRef> findValue(StringRef header, StringRef key,
   return groups[1];
 }
 
-static Expected<Header> parseHeader(StringRef text, MLIRContext *context) {
+static Expected<Header> parseHeader(StringRef text, Type wanted) {
   if (findValue(text, "descr", "(\\[)"))
     return makeError(
         "it holds a structured dtype, which is no element type of cwise");
@@ -57,7 +66,7 @@ static Expected<Header> parseHeader(StringRef text, MLIRContext *context) {
   StringRef descriptor = dtype->ltrim("<>|=");
   if (descriptor.starts_with("O"))
     return makeError("it holds pickled Python objects, not numbers");
-  Type element = findElementType(descriptor, context);
+  Type element = findElementType(descriptor, wanted);
   if (!element)
     return makeError("its dtype '{0}' is no element type of cwise", *dtype);
 
@@ -87,7 +96,7 @@ static Error readFully(fs::file_t file, MutableArrayRef<char> bytes,
   return Error::success();
 }
 
-static Expected<Header> readHeader(fs::file_t file, MLIRContext *context) {
+static Expected<Header> readHeader(fs::file_t file, Type wanted) {
   std::array<char, kMagic.size() + 2> start{};
   if (Error error = readFully(file, start, ".npy header"))
     return error;
@@ -114,15 +123,15 @@ static Expected<Header> readHeader(fs::file_t file, MLIRContext *context) {
   std::string text(headerBytes, ' ');
   if (Error error = readFully(file, {text.data(), text.size()}, ".npy header"))
     return error;
-  return parseHeader(text, context);
+  return parseHeader(text, wanted);
 }
 
-Expected<Array> cwise::readNpy(StringRef path, MLIRContext *context) {
+Expected<Array> cwise::readNpy(StringRef path, Type wanted) {
   Expected<fs::file_t> file = fs::openNativeFileForRead(path);
   if (!file)
     return file.takeError();
   llvm::scope_exit close([&] { (void)fs::closeFile(*file); });
-  Expected<Header> header = readHeader(*file, context);
+  Expected<Header> header = readHeader(*file, wanted);
   if (!header)
     return header.takeError();
   Expected<Array> array = Array::allocate(header->type, header->isFortran);
@@ -131,10 +140,10 @@ Expected<Array> cwise::readNpy(StringRef path, MLIRContext *context) {
   MutableArrayRef<char> bytes = array->getBytes();
   if (Error error = readFully(*file, bytes, "data"))
     return error;
+  int64_t partBytes = array->getElement().getPartBytes();
   if (header->isBigEndian)
-    for (char *at = bytes.begin(); at != bytes.end();
-         at += array->getElementBytes())
-      std::reverse(at, at + array->getElementBytes());
+    for (char *at = bytes.begin(); at != bytes.end(); at += partBytes)
+      std::reverse(at, at + partBytes);
   return array;
 }
 
@@ -145,9 +154,9 @@ void cwise::writeNpy(raw_ostream &stream, const Array &array) {
   for (int64_t size : array.getType().getShape())
     extents += std::to_string(size) + ", ";
   std::string header =
-      "{'descr': '" + std::string(array.getElementBytes() == 1 ? "|" : "<") +
-      std::string(
-          getArrayElement(array.getType().getElementType())->npyDescriptor) +
+      "{'descr': '" +
+      std::string(array.getElement().getBytes() == 1 ? "|" : "<") +
+      getWrittenDescriptor(array.getElement()).str() +
       "', 'fortran_order': False, 'shape': (" + extents + "), }";
   header.resize(llvm::alignTo(kPrefixBytes + header.size() + 1, kAlignment) -
                     kPrefixBytes,

@@ -40,11 +40,21 @@ static std::string formatFloat(const APFloat &value) {
   return StringRef(text).contains('.') ? text : text + ".0";
 }
 
+static APFloat getFloat(const Array &array, int64_t index, int64_t part) {
+  auto type = cast<FloatType>(getPartType(array.getType().getElementType()));
+  return {type.getFloatSemantics(), array.get(index, part)};
+}
+
 static std::string formatElement(const Array &array, int64_t index) {
   Type element = array.getType().getElementType();
+  if (isa<FloatType>(element))
+    return formatFloat(getFloat(array, index, 0));
+  if (isa<ComplexType>(element)) {
+    std::string imaginary = formatFloat(getFloat(array, index, 1));
+    return formatFloat(getFloat(array, index, 0)) +
+           (imaginary.starts_with('-') ? "" : "+") + imaginary + "j";
+  }
   APInt bits = array.get(index);
-  if (auto floating = dyn_cast<FloatType>(element))
-    return formatFloat(APFloat(floating.getFloatSemantics(), bits));
   if (element.isInteger(1))
     return bits.isZero() ? "false" : "true";
   return llvm::toString(bits, 10, !element.isUnsignedInteger());
@@ -112,16 +122,17 @@ void cwise::print(raw_ostream &stream, const Array &array) {
 
 Error cwise::compare(const Array &actual, const Array &expected) {
   RankedTensorType type = actual.getType();
-  auto floating = dyn_cast<FloatType>(type.getElementType());
+  const cwrt::ElementType &element = actual.getElement();
   auto differs = [&](int64_t index) {
-    if (!floating)
+    if (type.getElementType().isIntOrIndex())
       return actual.get(index) != expected.get(index);
-    APFloat x(floating.getFloatSemantics(), actual.get(index));
-    APFloat y(floating.getFloatSemantics(), expected.get(index));
-    return x != y && !(x.isNaN() && y.isNaN());
+    return llvm::any_of(llvm::seq(element.countParts()), [&](int64_t part) {
+      APFloat x = getFloat(actual, index, part);
+      APFloat y = getFloat(expected, index, part);
+      return x != y && !(x.isNaN() && y.isNaN());
+    });
   };
-  auto indices =
-      llvm::seq(std::ssize(actual.getBytes()) / actual.getElementBytes());
+  auto indices = llvm::seq(std::ssize(actual.getBytes()) / element.getBytes());
   auto first = llvm::find_if(indices, differs);
   if (first == indices.end())
     return Error::success();

@@ -10,11 +10,12 @@ import numpy as np
 from .. import _core, _tree
 from .._hooks.sites import Site
 from .._numpy.catalog import Effect
+from .._trace.graph import NUMBERS
 
 _POWERS = {operator.pow, operator.ipow, np.power}
 # NumPy computes these powers in other ways, and cwise more cheaply.
 _SPECIAL_EXPONENTS = (2, 3, 0.5, 1, -1)
-_OPTIONS = {bool, int, float, str, types.NoneType, types.EllipsisType, type}
+_OPTIONS = {bool, *NUMBERS, str, types.NoneType, types.EllipsisType, type}
 
 
 def _is_operand(value: Any) -> bool:
@@ -28,7 +29,7 @@ def _is_operand(value: Any) -> bool:
 
 
 def _is_operand_or_number(value: Any) -> bool:
-    return type(value) in (int, float) or _is_operand(value)
+    return type(value) in NUMBERS or _is_operand(value)
 
 
 def holds_array(value: Any) -> bool:
@@ -61,7 +62,7 @@ def split(
         kind = type(value)
         if kind is np.ndarray or (
             effect is Effect.ELEMENTWISE
-            and (kind is int or (kind is float and id(value) not in site.literals))
+            and (kind in NUMBERS and id(value) not in site.literals)
             and not (place == 1 and function in _POWERS and value in _SPECIAL_EXPONENTS)
         ):
             items.append(None)

@@ -64,6 +64,10 @@ def find_equivalent(
         return follow.make_twin(equivalents.add_up) if is_of_arrays else None
     if type(owner := callee.__self__) is np.ndarray and callee.__name__ == "fill":
         is_number = len(args) == 1 and type(args[0]) in (int, float)
-        twin = is_number and owner.dtype.kind == "f" and follow.make_twin(equivalents.assign)
+        twin = (
+            is_number
+            and np.issubdtype(owner.dtype, np.inexact)
+            and follow.make_twin(equivalents.assign)
+        )
         return functools.partial(twin, owner) if twin else None
     return None

@@ -21,6 +21,7 @@ from .._hooks.sites import Ready, Site
 from .._numpy import catalog, equivalents
 from .._numpy.catalog import Effect
 from .._trace.context import TraceError
+from .._trace.graph import NUMBERS
 from .._tracebacks import drop_our_frames
 from . import arguments, inspection, rephrasing, steps
 from .tape import Tape
@@ -316,7 +317,7 @@ class Session:
         source = value
         try:
             view = owner[key]
-            if type(value) in (int, float) or (
+            if type(value) in NUMBERS or (
                 isinstance(value, np.number) and not self._tape.is_unfilled(value)
             ):
                 # NumPy's own conversion shows whether it raises.
@@ -324,7 +325,7 @@ class Session:
                 with np.errstate(all="ignore"):
                     cell[...] = value
                 source = cell[()]
-        except (IndexError, OverflowError, ValueError):
+        except (IndexError, OverflowError, TypeError, ValueError):
             return None
         # This ends `a[i] += b`, which has already written to the view.
         is_done = (

@@ -63,7 +63,7 @@ def _describe(operand: Any, counts: bool) -> Any:
     """All about an operand that decides the outcome."""
     kind = type(operand)
     if kind is np.ndarray:
-        return operand.dtype, operand.shape, operand.strides, operand.flags.aligned
+        return operand.dtype, operand.shape, operand.strides, _core.is_aligned(operand)
     if kind is int and counts:
         return operand
     # An int out of a dtype's range is an error.
@@ -101,7 +101,7 @@ def _lay_out(result: Tracer, model: Any) -> Layout:
 
 def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome | str:
     arrays = [x for x in operands if type(x) is np.ndarray]
-    if not all(x.flags.aligned and x.dtype.isnative for x in arrays):
+    if not all(_core.is_aligned(x) and x.dtype.isnative for x in arrays):
         raise context.unsupported("an array that is unaligned or byte-swapped")
     with trace.activate():
         stand_ins = [make_stand_in(trace.add(x, type(x) is not np.ndarray)) for x in operands]

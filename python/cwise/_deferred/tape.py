@@ -159,7 +159,7 @@ class Tape:
         layout = outcome.results[0]
         if len(outcome.results) > 1:
             return tuple(self._make_result(x, i) for i, x in enumerate(outcome.results, first))
-        if layout.shape or layout.dtype.kind in "iuf":
+        if layout.shape or np.issubdtype(layout.dtype, np.number):
             return self._make_result(layout, first)
         # There is only one `np.True_`, so a truth value cannot be set later.
         array = np.empty((), layout.dtype)

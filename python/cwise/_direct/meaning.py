@@ -90,6 +90,8 @@ class Meaning:
     def _takes_number(self, function: Any, place: int, x: Any, dtype: np.dtype[Any]) -> bool:
         """Whether the library computes with a number as NumPy does."""
         is_constant = type(x) in (int, float)
+        if dtype.kind == "c":
+            return function is not operator.pow
         if not graph.is_float(dtype):
             # Out of range, a number wraps there and raises here.
             return is_constant and function is not operator.pow
@@ -108,7 +110,7 @@ class Meaning:
     def _rounds_alike(self, function: Any, operands: Sequence[Any], dtype: np.dtype[Any]) -> bool:
         arrays = [x for x in operands if type(x) is Tracer]
         # A float that comes from integers has a dtype that the user can set.
-        if graph.is_float(dtype) and not any(graph.is_float(x.dtype) for x in arrays):
+        if graph.is_inexact(dtype) and not any(graph.is_inexact(x.dtype) for x in arrays):
             return False
         if function is operator.pow and len(arrays) == 2:
             return False

@@ -25,7 +25,7 @@ _BUILTIN_OPERATORS: dict[Any, Any] = {
     **{abs: operator.abs, pow: operator.pow, divmod: divmod},
 }
 _AS_ARRAY = {np.asarray: False, np.asanyarray: False, np.array: True}
-_ON_NUMBERS = {float, int, *(x for x in vars(math).values() if callable(x))}
+_ON_NUMBERS = {*graph.NUMBERS, *(x for x in vars(math).values() if callable(x))}
 _SCALAR_TYPES = set(np.sctypeDict.values())
 # These give a tuple.
 _ON_NUMBERS -= {math.frexp, math.modf}
@@ -44,7 +44,7 @@ def _holds_array(key: Any) -> bool:
 
 def _make_array(items: Any, /, dtype: Any = None) -> Tracer:
     node = get_node(items)
-    if dtype is not None and not graph.is_float(np.dtype(dtype)) and node.dtype != dtype:
+    if dtype is not None and not graph.is_inexact(np.dtype(dtype)) and node.dtype != dtype:
         raise context.unsupported("np.array of a list, in another integer dtype")
     return Tracer(graph.alias(node if dtype is None else node.to(dtype)))
 
@@ -128,7 +128,7 @@ class TraceObserver(context.Supervisor):
             return functools.partial(self.operate, function)
         if (
             not kwargs
-            and all(type(x) in (Number, int, float) for x in args)
+            and all(type(x) in (Number, *graph.NUMBERS) for x in args)
             and any(map(is_stand_in, args))
         ):
             if callee in _ON_NUMBERS:

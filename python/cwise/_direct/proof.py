@@ -39,7 +39,23 @@ _MAX_WRITTEN = 16
 _MAX_CONSTANT_ELEMENTS = 4096
 
 _PURE = {
-    *(all, any, bool, dict, divmod, enumerate, float, int, iter, len, list, max, min, next),
+    *(
+        all,
+        any,
+        bool,
+        complex,
+        dict,
+        divmod,
+        enumerate,
+        float,
+        int,
+        iter,
+        len,
+        list,
+        max,
+        min,
+        next,
+    ),
     *(reversed, round, slice, tuple, zip, operator.getitem),
     *(itertools.chain, itertools.count, itertools.pairwise, itertools.product),
     *(x for x in vars(math).values() if callable(x)),
@@ -53,7 +69,18 @@ _PURE_OPCODES = {
 # Values of these classes are the function's own, since no other could be read.
 _LOCAL = (tuple, list, dict, np.ndarray, np.generic, np.dtype, np.finfo, np.iinfo, np.ufunc, slice)
 _ATTRIBUTES = {
-    *("T", "dtype", "itemsize", "mT", "ndim", "real", "shape", "size", "__array_namespace__"),
+    *(
+        "T",
+        "dtype",
+        "imag",
+        "itemsize",
+        "mT",
+        "ndim",
+        "real",
+        "shape",
+        "size",
+        "__array_namespace__",
+    ),
     *METHODS,
 }
 _LOCAL_METHODS = {
@@ -123,7 +150,7 @@ class Prover(TraceObserver):
         if any(type(x) is Tracer for x in terms):
             return functools.reduce(functools.partial(self.operate, operator.add), terms)
         # Python may add floats with more care than `+` does.
-        if any(type(x) is Number and x.__class__ is float for x in terms):
+        if any(type(x) is Number and x.__class__ is not int for x in terms):
             raise context.unsupported("sum() of numbers")
         return sum(terms[1:], start)
 
@@ -184,10 +211,15 @@ class Prover(TraceObserver):
                 self.meaning.check_attribute(owner, name)
             if name in _ATTRIBUTES:
                 return getattr(owner, name)
-        elif name in getattr(kind, "_fields", ()) or (
-            issubclass(kind, _LOCAL)
-            and kind.__module__.partition(".")[0] in ("builtins", "numpy")
-            and not name.startswith("_")
+        elif (
+            kind in (Number, *graph.NUMBERS)
+            and name in ("real", "imag")
+            or name in getattr(kind, "_fields", ())
+            or (
+                issubclass(kind, _LOCAL)
+                and kind.__module__.partition(".")[0] in ("builtins", "numpy")
+                and not name.startswith("_")
+            )
         ):
             return getattr(owner, name)
         raise context.unsupported(f"the attribute {name} of a {owner.__class__.__name__}")
@@ -310,13 +342,13 @@ def _check_results(traced: tracing.Traced, is_foreign: bool) -> bool:
 def check_autograd(traced: tracing.Traced, tracked: Collection[int]) -> None:
     """One node of autograd is like the function's own only if it joins all that they would."""
     arrays = [x for x in traced.leaves if type(x) is Tracer]
-    floats = [node for node in traced.results if graph.is_float(node.dtype)]
+    floats = [node for node in traced.results if graph.is_inexact(node.dtype)]
     if len(floats) != 1 or any(x is y for x in arrays for y in traced.arrays.values()):
         raise context.unsupported("several results, or an argument, as one node of autograd")
     reached = set(floats)
     for node in reversed(graph.collect(floats)):
         if node in reached:
-            reached.update(x for x in node.operands if graph.is_float(x.dtype))
+            reached.update(x for x in node.operands if graph.is_inexact(x.dtype))
     if not {x.attribute.serial for x in reached if x.op is Op.INPUT}.issuperset(tracked):
         raise context.unsupported("a tensor that gets no gradient, in one node of autograd")
 

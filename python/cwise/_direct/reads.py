@@ -14,12 +14,13 @@ from .._function import Function
 from .._hooks import follow
 from .._numpy import creation
 from .._trace import context
+from .._trace.graph import NUMBERS
 from .tracing import make_stand_in
 
 # By the identity of a dict, cell or function, and a key in it.
 Snapshot = dict[tuple[int, Any], Any]
 _UNCHANGING = (
-    *(types.NoneType, types.EllipsisType, bool, int, float, str, bytes),
+    *(types.NoneType, types.EllipsisType, bool, *NUMBERS, str, bytes),
     # What these hold is read, and guarded, only when it is used.
     *(types.ModuleType, types.SimpleNamespace, types.FunctionType, functools.partial),
     *(np.ufunc, type(np.sum), type),
@@ -83,7 +84,7 @@ class Reads:
         if (id(holder), key) in self.snapshot:
             return self.snapshot[id(holder), key]
         value = _core.read(holder, key)
-        is_number = type(value) in (int, float) or type(value) in _SCALARS
+        is_number = type(value) in NUMBERS or type(value) in _SCALARS
         if is_number and self.lifts_numbers and all(holder is not x for x in _CONSTANT_MODULES):
             self.guards.append(_core.Guard(holder, key, type(value), is_class=True))
             place = context.current().add(holder, varies=True)

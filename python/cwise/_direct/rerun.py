@@ -51,7 +51,7 @@ class Rerun(TraceObserver):
     def can_evaluate(self, array: Tracer) -> bool:
         is_varying = context.current().variables.intersection(graph.collect([array.read()]))
         return not (
-            self._target is None or self.meaning or (is_varying and graph.is_float(array.dtype))
+            self._target is None or self.meaning or (is_varying and graph.is_inexact(array.dtype))
         )
 
     def evaluate(self, array: Tracer, construct: str, is_branch: bool = False) -> Any:
@@ -59,7 +59,7 @@ class Rerun(TraceObserver):
         if self._target is None or ":" in self._target:
             raise context.unsupported(f"{construct} as one program")
         nodes = graph.collect([node])
-        if not is_branch and graph.is_float(node.dtype) and trace.variables.intersection(nodes):
+        if not is_branch and graph.is_inexact(node.dtype) and trace.variables.intersection(nodes):
             raise context.unsupported(
                 f"{construct}, through which cwise has no derivative", "use what cwise compiles"
             )

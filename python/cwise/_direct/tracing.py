@@ -43,7 +43,7 @@ def _get_extent(array: Any, axis: int) -> int:
 
 def make_stand_in(value: context.Value) -> Any:
     leaf = value.example
-    if type(leaf) in (int, float):
+    if type(leaf) in graph.NUMBERS:
         return Number(value)
     dtype = graph.supported(leaf.dtype)
     if isinstance(leaf, np.generic):
@@ -56,7 +56,7 @@ def make_stand_in(value: context.Value) -> Any:
 def is_result(value: Any) -> bool:
     if is_stand_in(value) or is_plain_array(value):
         return True
-    if value is not None and not isinstance(value, bool | int | float | str | bytes | np.dtype):
+    if value is not None and not isinstance(value, (*graph.NUMBERS, str, bytes, np.dtype)):
         raise context.unsupported(
             f"a result of type {type(value).__name__}",
             "return arrays and numbers, or tuples, lists and dicts of them",

@@ -53,7 +53,7 @@ class _Rewriter:
         self.lines = lines
         self.plain_calls = listing.find_plain_calls(lines)
         self.loops = listing.find_loops(lines)
-        self.literals = frozenset(id(x) for x in code.co_consts if type(x) is float)
+        self.literals = frozenset(id(x) for x in code.co_consts if type(x) in (float, complex))
         # A comprehension stores the NULL of such a variable back.
         self.cleared = [x.main.arg for x in lines if x.main.name == "LOAD_FAST_AND_CLEAR"]
         self.is_generator = bool(code.co_flags & inspect.CO_GENERATOR)

@@ -29,7 +29,7 @@ class Site(_Base):
         super().__init__(_FILTERS.get(handler, Filter.NEVER), handler)
         self.detail = detail
         self.location = location
-        # The identities of the floats that are written in the function's source.
+        # The identities of the floats and complex numbers that the function's source spells out.
         self.literals = literals
 
 

@@ -41,10 +41,10 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
         or not axes
         or len(spacings) != len(axes)
         or any(map(np.ndim, spacings))
-        or array.dtype.kind not in "iuf"
+        or not np.issubdtype(array.dtype, np.number)
     ):
         raise unsupported("np.gradient with these spacings, edges or elements")
-    array = array.astype(array.dtype if array.dtype.kind == "f" else np.float64)
+    array = array.astype(array.dtype if array.dtype.kind in "fc" else np.float64)
     results = []
     for place, spacing in zip(axes, spacings, strict=True):
         if array.extents[place].size < 2:
@@ -90,6 +90,7 @@ def _search_segment(x: Node, xp: Node, fp: Node) -> list[Node]:
 
 def _read_table(values: Any) -> Node:
     node = get_node(values)
+    graph.require_real("np.interp", node)
     is_constant = node.op is graph.Op.CONSTANT
     return graph.constant(node.attribute.astype(np.float64)) if is_constant else node.to(np.float64)
 

@@ -33,7 +33,7 @@ class Effect(enum.Enum):
 
 _METADATA = (
     *(np.atleast_1d, np.atleast_2d, np.atleast_3d, np.broadcast_to, np.empty_like, np.expand_dims),
-    *(np.flip, np.iscomplexobj, np.matrix_transpose, np.moveaxis, np.ndim, np.real),
+    *(np.flip, np.imag, np.iscomplexobj, np.matrix_transpose, np.moveaxis, np.ndim, np.real),
     *(np.result_type, np.shape, np.size, np.squeeze, np.swapaxes, np.transpose, len, type),
     *(np.broadcast_arrays, np.can_cast, np.fliplr, np.flipud, np.isscalar, np.iterable),
     *(np.may_share_memory, np.shares_memory, np.split, np.array_split),
@@ -42,7 +42,7 @@ _METADATA = (
 _READERS_BY_COUNT: dict[int, tuple[Any, ...]] = {
     1: tuple(np.sctypeDict.values()),
     2: (
-        *(np.angle, np.argmax, np.argmin, np.column_stack, np.concatenate, np.dot, np.hstack),
+        *(np.argmax, np.argmin, np.column_stack, np.concatenate, np.dot, np.hstack),
         *(np.median, np.outer, np.stack, np.tile, np.vstack),
     ),
     3: (
@@ -53,7 +53,7 @@ _READERS_BY_COUNT: dict[int, tuple[Any, ...]] = {
         *(np.ravel, np.repeat, np.reshape, np.roll, np.sort, np.take, np.zeros),
     ),
     8: (
-        *(np.einsum, np.meshgrid, bool, float, int, max, min, pow, range, round),
+        *(np.einsum, np.meshgrid, bool, complex, float, int, max, min, pow, range, round),
         *filter(callable, vars(math).values()),
     ),
 }
@@ -74,6 +74,7 @@ _METHOD_EFFECTS = {
     **dict.fromkeys(
         ("argmax", "argmin", "cumprod", "cumsum", "dot", "prod", "take"), Effect.COMPILED
     ),
+    **dict.fromkeys(("conj", "conjugate"), Effect.COMPILED),
     "repeat": Effect.MOVES,
     **dict.fromkeys(
         ("squeeze", "swapaxes", "transpose", "view", "__array_namespace__"), Effect.METADATA

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from .._trace import context
+from .._trace import context, graph
 from .._trace.graph import Node, Op, apply, constant, is_float, select, stretch, test
 
 Rule = Callable[..., Any]
 
 
 def _in_float32(rule: Rule) -> Rule:
-    """NumPy's loops for 16-bit floats round only once."""
+    """NumPy's loops for narrow floats round only once."""
 
     def widened(*operands: Node) -> Node:
         dtype = operands[0].dtype
@@ -30,7 +30,15 @@ def _scale(ufunc: np.ufunc) -> Rule:
 
 
 def _float_test(op: str, of_integers: bool) -> Rule:
-    return lambda x: test(op, x) if is_float(x.dtype) else stretch(constant(of_integers), x.shape)
+    return lambda x: (
+        test(op, x) if graph.is_inexact(x.dtype) else stretch(constant(of_integers), x.shape)
+    )
+
+
+def _round(x: Node) -> Node:
+    if not x.is_complex:
+        return apply("round_even", x)
+    return graph.make_complex(*(_round(apply(part, x)) for part in ("real", "imag")))
 
 
 def _ignoring_nan(op: str) -> Rule:
@@ -42,6 +50,7 @@ def _ignoring_nan(op: str) -> Rule:
     return rule
 
 
+_MAX_MULTIPLIED = 99
 # NumPy takes these exponents exactly, when they are scalars.
 _EXACT_POWERS: dict[float, Rule] = {
     2: lambda x: apply("square", x),
@@ -67,7 +76,28 @@ def power(x: Node, y: Node) -> Node:
     return result
 
 
+def _multiply_out(z: Node, count: int) -> Node:
+    if count < 0:
+        return 1 / _multiply_out(z, -count)
+    if count == 1:
+        return z
+    even = _multiply_out(apply("square", z), count // 2)
+    return even * z if count % 2 else even
+
+
+def _complex_power(x: Node, y: Node) -> Node:
+    """As in NumPy, a small whole exponent means products, which are exact on whole parts."""
+    exponent = complex(y.attribute) if y.op is Op.CONSTANT and not y.shape else 0
+    if exponent == 0.5:
+        return apply("sqrt", x)
+    if exponent != 0 and exponent in range(-_MAX_MULTIPLIED, _MAX_MULTIPLIED + 1):
+        return _multiply_out(x, int(exponent.real))
+    return apply("pow", x, y)
+
+
 def _numpy_power(x: Node, y: Node) -> Node:
+    if x.is_complex:
+        return _complex_power(x, y)
     if y.dtype.kind == "i":
         if y.op is Op.CONSTANT:
             _require_natural(y.attribute.min())
@@ -124,6 +154,8 @@ def _spacing(x: Node) -> Node:
 
 
 def _frexp(x: Node) -> tuple[Node, Node]:
+    # An 8-bit float cannot hold every exponent.
+    x = x.to(np.float32) if x.dtype.itemsize == 1 else x
     below = apply("logb", x)
     exponent = select(test("is_finite", below), below + 1, 0)
     return apply("scalb", x, -exponent), exponent
@@ -169,7 +201,7 @@ def _xlogy(x: Node, y: Node) -> Node:
 
 NUMPY: dict[str, Rule] = {
     "bitwise_count": _bitwise_count,
-    "conjugate": lambda x: x,
+    "conjugate": lambda x: apply("conj", x) if x.is_complex else x,
     "deg2rad": _scale(np.deg2rad),
     "degrees": _scale(np.degrees),
     "divmod": lambda x, y: (apply("floor_div", x, y), apply("floor_mod", x, y)),
@@ -191,6 +223,7 @@ NUMPY: dict[str, Rule] = {
     "rad2deg": _scale(np.rad2deg),
     "radians": _scale(np.radians),
     "reciprocal": lambda x: 1 / x,
+    "rint": _round,
     "spacing": _spacing,
 }
 

@@ -34,8 +34,8 @@ def read_length(size: Any) -> Extent:
 
 
 def _read_numbers(*numbers: Any) -> list[Any]:
-    if not all(type(x) in (int, float, Number) for x in numbers):
-        raise unsupported("a range whose bounds are not Python's numbers")
+    if not all(type(x) in (int, float, Number) and x.__class__ is not complex for x in numbers):
+        raise unsupported("a range whose bounds are not Python's real numbers")
     return [x.value if type(x) is Number else x for x in numbers]
 
 
@@ -88,7 +88,9 @@ def linspace(
     length = read_length(num)
     gaps = context.compute(operator.sub, length.get(), int(bool(endpoint)))
     spacing = context.compute(_get_spacing, first, last, gaps)
-    if not context.decide(context.compute(_is_ordinary, spacing)) or np.dtype(dtype).kind != "f":
+    if not context.decide(context.compute(_is_ordinary, spacing)) or not graph.is_numpy_float(
+        np.dtype(dtype)
+    ):
         raise unsupported("np.linspace of integers, or with no finite spacing")
     counts = movement.iota(length)
     values = counts.to(np.float64) * spacing + first

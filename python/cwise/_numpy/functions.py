@@ -40,8 +40,8 @@ def clip(
     limits = {np.maximum: min, np.minimum: max}
     bounds = {ufunc: get_operand(limit) for ufunc, limit in limits.items() if limit is not None}
     dtype = ufuncs.promote(node, *bounds.values())
-    if len(bounds) == 2 and dtype.kind == "V":
-        # NumPy's ufunc for two bounds has no loop for bfloat16.
+    if len(bounds) == 2 and graph.is_extension_float(dtype):
+        # NumPy's ufunc for two bounds has no loop for these.
         dtype = np.dtype(np.float32)
     for ufunc, bound in bounds.items():
         if node.dtype.kind in "iu" and dtype.kind in "iu" and ufuncs.get_kind(bound) is int:
@@ -63,6 +63,9 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Tracer:
         raise unsupported("np.round to decimals of bools, or with out=")
     if array.dtype.kind in "iu" and decimals >= 0:
         return deliver(array.read(), out)
+    if array.dtype.kind == "c":
+        parts = (round(part, decimals).read() for part in (array.real, array.imag))
+        return deliver(graph.make_complex(*parts), out)
     scale = 10.0 ** abs(decimals)
     if decimals < 0:
         result = (np.rint(array / scale) * scale).astype(array.dtype)
@@ -73,7 +76,12 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Tracer:
 
 def nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Tracer:
     result = node = get_node(x)
-    if node.dtype.kind == "f":
+    if node.is_complex:
+        parts = (Tracer(graph.apply(name, node)) for name in ("real", "imag"))
+        result = graph.make_complex(
+            *(nan_to_num(part, nan=nan, posinf=posinf, neginf=neginf).read() for part in parts)
+        )
+    elif graph.is_numpy_float(node.dtype):
         largest = np.finfo(node.dtype).max
         for is_met, value in [
             (graph.test("is_nan", node), nan),
@@ -85,10 +93,16 @@ def nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
 
 
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
-    if b.__class__ not in (int, float):
+    if b.__class__ not in graph.NUMBERS:
         b = Tracer(get_node(b).to(ufuncs.promote(get_node(b), 1.0)))
     close = np.less_equal(abs(a - b), atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
     return close | np.isnan(a) & np.isnan(b) if equal_nan else close
+
+
+def angle(z: Any, deg: bool = False) -> Any:
+    array: Any = as_tracer(z)
+    radians = np.arctan2(array.imag if array.dtype.kind == "c" else 0, array.real)
+    return radians * (180 / np.pi) if deg else radians
 
 
 def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> Tracer:
@@ -126,19 +140,21 @@ def result_type(*arrays_and_dtypes: Any) -> Any:
 
 
 dispatch.FUNCTIONS |= {
+    np.angle: angle,
     np.around: round,
     np.astype: lambda x, dtype, *, copy=True: as_tracer(x).astype(dtype, copy=copy),
     np.clip: clip,
     np.copy: lambda a: Tracer(get_node(a)),
     np.copyto: copyto,
     np.fix: np.trunc,
+    np.imag: lambda val: val.imag,
     np.isclose: isclose,
-    np.iscomplexobj: lambda x: False,
+    np.iscomplexobj: lambda x: get_node(x).is_complex,
     np.isneginf: lambda x: np.isinf(x) & np.signbit(x),
     np.isposinf: lambda x: np.isinf(x) & ~np.signbit(x),
     np.nan_to_num: nan_to_num,
     np.polyval: polyval,
-    np.real: lambda val: val,
+    np.real: lambda val: val.real,
     np.result_type: result_type,
     np.round: round,
     np.select: select,

@@ -214,7 +214,7 @@ def add_at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None) -> None:
     common = np.result_type(array.dtype, updates.dtype)
     is_exact = common == array.dtype or (array.dtype.kind in "iu" and common.kind in "iu")
     # NumPy adds a number in float64. If float32 holds it, rounding twice changes nothing.
-    if array.dtype == np.float32 and type(b) in (int, float, Number):
+    if array.dtype == np.float32 and type(b) in (int, float, Number) and not updates.is_complex:
         is_exact = context.decide(context.compute(_fits_float32, get_operand(b)))
     if array.dtype == bool or not is_exact:
         raise unsupported(f"{ufunc.__name__}.at with these dtypes")

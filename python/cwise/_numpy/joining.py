@@ -48,7 +48,7 @@ def concatenate(arrays: Any, /, axis: Any = 0) -> Tracer:
     if axis is not None:
         return _join([part.read() for part in _read_parts(arrays)], axis)
     # Only here does NumPy promote Python's numbers weakly.
-    if any(x.__class__ in (int, float) for x in arrays):
+    if any(x.__class__ in graph.NUMBERS for x in arrays):
         raise unsupported("a concatenation of Python's numbers")
     return _join(list(map(_flatten, _read_parts(arrays))), 0)
 
@@ -144,6 +144,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **options: Any) -> T
     widths = _read_widths(pad_width, len(node.shape))
     if mode == "constant":
         value = get_node(options.get("constant_values", 0))
+        value = value.to(node.dtype) if value.is_complex else value
         # NumPy raises for a value that does not fit.
         fits = value.op is graph.Op.CONSTANT and np.all(
             value.attribute.astype(node.dtype) == value.attribute

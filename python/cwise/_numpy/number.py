@@ -10,6 +10,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._trace import context
 from .._trace.extents import Extent
+from .._trace.graph import NUMBERS
 from . import dispatch
 
 OPERATORS: dict[str, np.ufunc] = {
@@ -38,6 +39,7 @@ OPERATORS: dict[str, np.ufunc] = {
     "truediv": np.divide,
     "xor": np.bitwise_xor,
 }
+_GET_REAL, _GET_IMAG = map(operator.attrgetter, ("real", "imag"))
 
 
 class StandIn:
@@ -103,6 +105,17 @@ class Number(StandIn):
     def __float__(self) -> float:
         return float(self.fix("float() or a `math` function"))
 
+    def __complex__(self) -> complex:
+        return complex(self.fix("complex() or a `cmath` function"))
+
+    @property
+    def real(self) -> Any:
+        return compute(_GET_REAL, self)
+
+    @property
+    def imag(self) -> Any:
+        return compute(_GET_IMAG, self)
+
     def __hash__(self) -> int:
         return hash(self.fix("a look-up"))
 
@@ -164,8 +177,8 @@ def compute(function: Callable[..., Any], *operands: Any) -> Any:
             operand.check_trace()
     value = context.compute(function, *(x.value if type(x) is Number else x for x in operands))
     # The class of a power depends on its operands' values.
-    if function is operator.__pow__ and context.decide(context.compute(type, value)) is complex:
-        raise context.unsupported("a power that is complex", "keep its base from being negative")
+    if function is operator.__pow__:
+        context.decide(context.compute(type, value))
     return Number(value)
 
 
@@ -173,7 +186,7 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
     function = getattr(operator, f"__{name}__", divmod)
 
     def operate(*operands: Any) -> Any:
-        if all(type(x) in (Number, bool, int, float) for x in operands):
+        if all(type(x) in (Number, bool, *NUMBERS) for x in operands):
             return compute(function, *operands)
         if any(issubclass(type(x), np.ndarray | np.generic) for x in operands):
             return ufunc(*operands)

@@ -40,7 +40,7 @@ def _take_term(array: Tracer, labels: Labels, chosen: dict[Hashable, int], kept:
 def _contract(name: str, operands: Sequence[Any], labels: Sequence[Labels], kept: Labels) -> Tracer:
     arrays = list(map(as_tracer, operands))
     dtype = np.result_type(*(array.dtype for array in arrays))
-    if dtype.kind not in "iuf" or (dtype.kind == "f" and dtype.itemsize < 4):
+    if dtype.kind not in "iufc" or (dtype.kind == "f" and dtype.itemsize < 4):
         raise unsupported(f"{name} in {dtype}")
     summed: dict[Hashable, extents.Extent] = {}
     for array, own in zip(arrays, labels, strict=True):

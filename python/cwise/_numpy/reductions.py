@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._trace import context, extents, graph, movement
-from .._trace.graph import DType, Node, Op, apply, is_float
+from .._trace.graph import DType, Node, Op, apply, is_inexact
 from .._trace.views import Squeeze, Unsqueeze
 from . import dispatch
 from .number import read_axes
@@ -31,6 +31,8 @@ def _reduce(combiner: str, node: Node, axes: Axes, keepdims: bool) -> Node:
         raise TypeError("keepdims must be a bool")
     if node.dtype == bool:
         return _reduce(combiner.replace("sum", "max"), node.to(np.uint8), axes, keepdims).to(bool)
+    if combiner in ("min", "max"):
+        graph.require_real("an extremum", node)
     shape = tuple(extent for axis, extent in enumerate(node.shape) if axis not in axes)
     result = Node(Op.REDUCE, (node,), shape, node.dtype, (combiner, axes))
     return Unsqueeze(axes).read(result) if keepdims else result
@@ -42,9 +44,10 @@ def _count(node: Node, axes: Axes) -> Node:
 
 
 def _divide(total: Node, count: Node) -> Node:
-    # A 16-bit float cannot hold the count.
-    wide = total.dtype if is_float(total.dtype) and total.dtype.itemsize >= 4 else np.float64
-    return (total.to(wide) / count.to(wide)).to(total.dtype)
+    # A narrow float cannot hold the count.
+    is_wide = is_inexact(total.dtype) and total.dtype.itemsize >= 4
+    wide = total if is_wide else total.to(np.float64)
+    return graph.scale("div", wide, count.to(graph.get_part_dtype(wide.dtype))).to(total.dtype)
 
 
 def _expect_more_than(least: int, node: Node, axes: Axes) -> None:
@@ -60,9 +63,9 @@ def _expect_more_than(least: int, node: Node, axes: Axes) -> None:
 
 
 def _get_mean_dtype(node: Node, dtype: Any) -> DType:
-    if dtype and not is_float(np.dtype(dtype)):
+    if dtype and not is_inexact(np.dtype(dtype)):
         raise context.unsupported("a statistic in integers")
-    return np.dtype(dtype or (node.dtype if is_float(node.dtype) else np.float64))
+    return np.dtype(dtype or (node.dtype if is_inexact(node.dtype) else np.float64))
 
 
 def _mask(node: Node, where: Any, identity: Any) -> Node:
@@ -129,6 +132,12 @@ def mean(
     return deliver(_divide(total, count).to(result))
 
 
+def square_magnitude(node: Node) -> Node:
+    if not node.is_complex:
+        return apply("square", node)
+    return apply("square", apply("real", node)) + apply("square", apply("imag", node))
+
+
 def var(
     a: Any,
     axis: Any = None,
@@ -153,7 +162,10 @@ def var(
     )
     centre = _divide(_reduce("sum", _mask(node.to(result), where, 0), axes, keepdims=True), count)
     wide = np.result_type(node.dtype, result)
-    squares = _mask(apply("square", node.to(wide) - centre.to(wide)).to(result), where, 0)
+    gap = node.to(wide) - centre.to(wide)
+    if result.kind == "c" and dtype:
+        raise context.unsupported("a variance in a complex dtype")
+    squares = _mask(square_magnitude(gap).to(graph.get_part_dtype(result)), where, 0)
     count = Squeeze(axes).read(count) if count.shape and not keepdims else count
     freedom = apply("maximum", count.to(np.float64) - lost, 0)
     return deliver(_divide(_reduce("sum", squares, axes, keepdims), freedom))

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._trace import graph, movement, views
 from .._trace.context import unsupported
-from .._trace.graph import Node, is_float
+from .._trace.graph import Node
 from . import dispatch
 from .number import read_axis
 from .tracer import Tracer, as_tracer, deliver, raise_if
@@ -50,7 +50,7 @@ def _cumulate(
     ufunc: np.ufunc, skips_nan: bool, a: Any, axis: Any = None, dtype: Any = None
 ) -> Tracer:
     node, place = _read(a, axis)
-    if skips_nan and is_float(node.dtype):
+    if skips_nan and np.issubdtype(node.dtype, np.inexact):
         node = graph.select(graph.test("is_nan", node), ufunc.identity, node)
     return accumulate(ufunc, Tracer(node), place, dtype)
 
@@ -67,7 +67,7 @@ def _locate(extremum: str, a: Any, axis: Any = None, *, keepdims: bool = False) 
 
 def _locate_number(extremum: str, a: Any, axis: Any = None, **options: Any) -> Tracer:
     array: Any = as_tracer(a)
-    if array.dtype.kind != "f":
+    if not graph.is_numpy_float(array.dtype):
         return _locate(extremum, array, axis, **options)
     worst = np.inf if extremum == "min" else -np.inf
     result = _locate(extremum, np.where(np.isnan(array), worst, array), axis, **options)

@@ -29,6 +29,8 @@ def nextafter(x: Any, y: Any, /, **options: Any) -> Any:
 
 
 def _power(x: Node, y: Node) -> Node:
+    if x.is_complex:
+        return graph.apply("pow", x, y)
     if not y.shape and graph.is_float(x.dtype):
         # NumPy may take the square root, which differs from the power at -inf and -0.
         x = select(y.equals(0.5), select(x.equals(-math.inf), math.inf, x + 0), x)

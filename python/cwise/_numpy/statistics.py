@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._trace import extents, movement
+from .._trace import extents, graph, movement
 from .._trace.context import unsupported
 from . import dispatch
 from .number import read_axes, read_constant
+from .reductions import square_magnitude
 from .tracer import as_tracer, deliver, get_node, raise_if
 
 
@@ -23,9 +24,9 @@ def _skip_nan(
     **options: Any,
 ) -> Any:
     array: Any = as_tracer(a)
-    if "out" in options or array.dtype.kind == "V":
-        raise unsupported("a reduction that skips NaNs with out=, or in bfloat16")
-    if array.dtype.kind == "f":
+    if "out" in options or graph.is_extension_float(array.dtype):
+        raise unsupported("a reduction that skips NaNs with out=, or in a dtype of ml_dtypes")
+    if array.dtype.kind in "fc":
         where = ~np.isnan(array) if where is True else ~np.isnan(array) & where
     return reduce(array, axis, dtype, where=where, **options)
 
@@ -65,27 +66,28 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = F
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     array: Any = as_tracer(x)
-    array = array if array.dtype.kind == "f" else array.astype(np.float64)
+    array = array if np.issubdtype(array.dtype, np.inexact) else array.astype(np.float64)
     if type(axis) is list:
         raise TypeError("'axis' must be None, an integer or a tuple of integers")
     axes = read_axes(range(array.ndim) if axis is None else axis, array.ndim)
     order = read_constant(ord)
     is_euclidean = {1: (None, 2), 2: (None, "fro")}.get(len(axes), [None] * (axis is None))
     if order in is_euclidean:
-        return np.sqrt((array * array).sum(axes, keepdims=keepdims))
+        return np.sqrt(np.sum(deliver(square_magnitude(array.read())), axes, keepdims=keepdims))
+    array = abs(array)
     extreme = np.max if type(order) is not str and (order or 0) > 0 else np.min
     if len(axes) == 2 and order in (1, -1, np.inf, -np.inf):
         summed = axes[0] if abs(order) == 1 else axes[1]
-        return extreme(abs(array).sum(summed, keepdims=True), axes, keepdims=keepdims)
+        return extreme(array.sum(summed, keepdims=True), axes, keepdims=keepdims)
     if len(axes) != 1 or type(order) not in (int, float):
         raise unsupported(f"np.linalg.norm of the order {order!r} over {len(axes)} axes")
     if order in (np.inf, -np.inf):
-        return extreme(abs(array), axes, keepdims=keepdims)
+        return extreme(array, axes, keepdims=keepdims)
     if order == 0:
         return (array != 0).astype(array.dtype).sum(axes, keepdims=keepdims)
     if order == 1:
-        return abs(array).sum(axes, keepdims=keepdims)
-    total = (abs(array) ** order).sum(axes, keepdims=keepdims)
+        return array.sum(axes, keepdims=keepdims)
+    total = (array**order).sum(axes, keepdims=keepdims)
     return total ** np.reciprocal(order, dtype=array.dtype)
 
 

@@ -105,7 +105,8 @@ class Tracer(StandIn):
             node = view.write(base, node)
         self.storage.node = graph.alias(node)
         is_part = any(
-            type(view) is views.Indexed or (type(view) is views.Slice and not view.is_whole(base))
+            type(view) in (views.Indexed, views.Part)
+            or (type(view) is views.Slice and not view.is_whole(base))
             for view, base in zip(self.views, bases, strict=False)
         )
         self.storage.is_partly_written |= is_part
@@ -171,7 +172,19 @@ class Tracer(StandIn):
 
     @property
     def real(self) -> "Tracer":
-        return self
+        return self._look_at_part("real") if self._node.is_complex else self
+
+    @property
+    def imag(self) -> "Tracer":
+        if self._node.is_complex:
+            return self._look_at_part("imag")
+        zeros = Tracer(graph.convert(0, self.dtype), self.is_scalar)
+        return zeros if self.is_scalar else zeros.look(views.Stretch(self.extents, ".imag"))
+
+    def _look_at_part(self, name: str) -> "Tracer":
+        part = self.look(views.Part(name))
+        part.is_scalar = self.is_scalar
+        return part
 
     def _astype(self, dtype: Any, *, casting: Any = "unsafe", copy: bool = True) -> "Tracer":
         if not np.can_cast(self.dtype, dtype, casting):
@@ -198,6 +211,8 @@ class Tracer(StandIn):
         return self.astype(self.dtype)
 
     def _conj(self) -> "Tracer":
+        if self._node.is_complex:
+            return deliver(graph.apply("conj", self.read()))
         return self
 
     _conjugate = _conj
@@ -243,6 +258,9 @@ class Tracer(StandIn):
 
     def __float__(self) -> float:
         return float(self._evaluate("float() or a `math` function of an array"))
+
+    def __complex__(self) -> complex:
+        return complex(self._evaluate("complex() or a `cmath` function of an array"))
 
     def __int__(self) -> int:
         return int(self._evaluate("int() of an array", is_branch=True))
@@ -293,7 +311,7 @@ def get_operand(value: Any) -> Operand:
     captured = context.current().supervisor.capture(value)
     if captured is not None:
         return captured  # type: ignore[no-any-return]
-    return value if type(value) in (bool, int, float) else graph.constant(value)
+    return value if type(value) in (bool, *graph.NUMBERS) else graph.constant(value)
 
 
 def get_node(value: Any) -> Node:

@@ -1,6 +1,7 @@
 """Ufuncs on the graph. NumPy itself chooses each loop, so promotion is NumPy's."""
 
 import functools
+import math
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +32,6 @@ _OPS = {
     "negative": "neg",
     "remainder": "floor_mod",
     "right_shift": "shift_right",
-    "rint": "round_even",
     "subtract": "sub",
 }
 # The dialect has no arithmetic on bools. As bytes, they give what NumPy's loops do.
@@ -112,6 +112,32 @@ def _compare_integers(op: str, operands: Sequence[Operand], dtypes: Sequence[DTy
     return select(graph.test("equal", *sides), within, graph.test(op, *sides))
 
 
+def _get_sign_of_zero(z: complex) -> float | None:
+    return math.copysign(1, z.real) if z.real == 0 else None
+
+
+def _get_imag(z: complex) -> float:
+    return z.imag
+
+
+def _scale(op: str, operands: Sequence[Operand], dtype: DType) -> Node:
+    """A complex product or quotient, in which a real operand stays real."""
+    part = graph.get_part_dtype(dtype)
+    are_complex = [np.dtype(get_kind(x)).kind == "c" for x in operands]
+
+    def read(operand: Operand, is_complex: bool) -> Node:
+        if not is_complex and any(are_complex):
+            return convert(operand, part)
+        # The compiler is to see that 2j * pi * f * t is imaginary, whatever f is.
+        may_vary = isinstance(operand, context.Value) and not all(are_complex)
+        if may_vary and (sign := context.decide(context.compute(_get_sign_of_zero, operand))):
+            imag = convert(context.compute(_get_imag, operand), part)
+            return graph.make_complex(sign * 0.0, imag)
+        return convert(operand, dtype)
+
+    return graph.scale(op, *map(read, operands, are_complex))
+
+
 def call(
     ufunc: np.ufunc,
     operands: Sequence[Operand],
@@ -137,6 +163,8 @@ def call(
         integers = [np.dtype(np.int64) if x.kind == "O" else x for x in inputs]
         return (_compare_integers(name, operands, integers),)
 
+    if name in ("divide", "multiply") and inputs[0].kind == "c":
+        return (_scale(_OPS[name], operands, inputs[0]),)
     nodes = list(map(convert, operands, inputs))
     if inputs[0] == BOOL and name in _BOOLS_AS_BYTES:
         nodes = [node.to(np.uint8) for node in nodes]

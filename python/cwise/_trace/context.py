@@ -218,7 +218,7 @@ def _require_equal(actual: Any, traced: Any) -> None:
 
 def fix(value: Any) -> Any:
     """The example of `value`. The trace then serves only calls in which it is the same."""
-    compared = compute(make_key, value) if isinstance(example(value), float) else value
+    compared = compute(make_key, value) if isinstance(example(value), float | complex) else value
     check(_require_equal, compared, example(compared))
     return example(value)
 

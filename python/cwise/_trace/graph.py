@@ -15,6 +15,20 @@ from .extents import Extent, Shape
 DType = np.dtype[Any]
 BOOL = np.dtype(bool)
 ELEMENTWISE = frozenset(name.removeprefix("cwise.") for name in _core.elementwise_ops())
+# The ops that give a float for a complex number, and all that take one.
+_TO_PART = ("abs", "angle", "imag", "real")
+ON_COMPLEX = frozenset(
+    {
+        *("add", "sub", "mul", "div", "neg", "square", "squared_diff", "safe_div", "pow", "sign"),
+        *("reverse_div", "reverse_sub", "cast", "conj", "copy", "select", "sqrt", "rsqrt"),
+        *("equal", "not_equal", "approx_equal", "is_finite", "is_inf", "is_nan", "exp", "expm1"),
+        *("logical_and", "logical_nand", "logical_not", "logical_or", "logical_xor"),
+        *("log", "log10", "log1p", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh"),
+        *("asin", "acos", "atan", "asinh", "acosh", "atanh", *_TO_PART),
+    }
+)
+# The floats of `ml_dtypes`, with MLIR's names for them.
+EXTENSION_FLOATS = {"bfloat16": "bf16", "float8_e4m3fn": "f8E4M3FN", "float8_e5m2": "f8E5M2"}
 # A captured array of more elements is passed to the program, and not written into it.
 _MAX_INLINE = 64
 
@@ -124,28 +138,52 @@ class Node:
 
     def to(self, dtype: Any) -> "Node":
         dtype = supported(dtype)
-        return (
-            self
-            if dtype == self.dtype
-            else Node(Op.ELEMENTWISE, (self,), self.shape, dtype, "cast")
-        )
+        if dtype == self.dtype:
+            return self
+        # NumPy warns of such a cast, or else has a rule of its own.
+        if self.is_complex and dtype.kind not in "bc":
+            raise context.unsupported("a cast that drops an imaginary part", "take .real first")
+        return Node(Op.ELEMENTWISE, (self,), self.shape, dtype, "cast")
+
+    @property
+    def is_complex(self) -> bool:
+        return self.dtype.kind == "c"
 
 
 # An array, or a Python number that is constant or known at each call.
-Operand = Node | context.Value | int | float
+Operand = Node | context.Value | int | float | complex
+# The classes of Python's numbers, which take the precision of the arrays beside them.
+NUMBERS = (int, float, complex)
+
+
+def is_extension_float(dtype: DType) -> bool:
+    """Its kind does not tell, since that is "f" for one of them and "V" for the others."""
+    return dtype.type.__name__ in EXTENSION_FLOATS
+
+
+def is_numpy_float(dtype: DType) -> bool:
+    return issubclass(dtype.type, np.floating)
 
 
 def is_float(dtype: DType) -> bool:
-    # Not by its kind, which is "f" for one of the 8-bit floats too.
-    return issubclass(dtype.type, np.floating) or dtype.type.__name__ == "bfloat16"
+    return is_numpy_float(dtype) or is_extension_float(dtype)
+
+
+def is_inexact(dtype: DType) -> bool:
+    return dtype.kind == "c" or is_float(dtype)
+
+
+def get_part_dtype(dtype: DType) -> DType:
+    """That of a complex number's parts. Any other dtype is its own."""
+    return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
 
 
 def supported(dtype: Any) -> DType:
     """`dtype` in native byte order, if cwise has it."""
     checked: DType = np.dtype(dtype)
-    if not (checked.kind in "biu" or is_float(checked)) or checked.itemsize > 8:
+    if not (checked.kind in "biu" or is_inexact(checked)) or get_part_dtype(checked).itemsize > 8:
         raise context.unsupported(
-            f"dtype {checked}", "use bools, integers, or real floats of at most 64 bits"
+            f"dtype {checked}", "use bools, integers, or floats or parts of at most 64 bits"
         )
     return checked if checked.isnative else checked.newbyteorder()
 
@@ -179,17 +217,35 @@ def _unify(operands: Iterable[Operand]) -> tuple[Node, ...]:
     return tuple(convert(x, dtype) for x in operands)
 
 
+def require_real(construct: str, node: Node) -> None:
+    if node.is_complex:
+        raise context.unsupported(f"{construct} of complex numbers")
+
+
 def _elementwise(op: str, operands: tuple[Node, ...], dtype: DType) -> Node:
     assert op in ELEMENTWISE, op
+    if op not in ON_COMPLEX:
+        require_real(op, operands[0])
     return Node(
         Op.ELEMENTWISE, operands, extents.broadcast(*(x.shape for x in operands)), dtype, op
     )
 
 
 def apply(op: str, *operands: Operand) -> Node:
-    """An op whose result has the dtype of its operands."""
+    """An op whose result has the dtype of its operands, or of their parts."""
     nodes = _unify(operands)
-    return _elementwise(op, nodes, nodes[0].dtype)
+    dtype = nodes[0].dtype
+    return _elementwise(op, nodes, get_part_dtype(dtype) if op in _TO_PART else dtype)
+
+
+def scale(op: str, x: Node, y: Node) -> Node:
+    """`mul` or `div`, where one operand may be complex and the other real."""
+    return _elementwise(op, (x, y), (x if x.is_complex else y).dtype)
+
+
+def make_complex(real: Operand, imag: Operand) -> Node:
+    parts = _unify((real, imag))
+    return _elementwise("complex", parts, np.result_type(parts[0].dtype, 1j))
 
 
 def test(op: str, *operands: Operand) -> Node:

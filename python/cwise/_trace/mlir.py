@@ -19,7 +19,11 @@ Index = Extent | context.Value | int
 def _element_type(dtype: DType) -> str:
     if dtype.kind == "b":
         return "i1"
-    return {"f": "f", "i": "i", "u": "ui"}.get(dtype.kind, "bf") + str(8 * dtype.itemsize)
+    if dtype.kind == "c":
+        return f"complex<{_element_type(graph.get_part_dtype(dtype))}>"
+    if graph.is_extension_float(dtype):
+        return graph.EXTENSION_FLOATS[dtype.type.__name__]
+    return {"f": "f", "i": "i", "u": "ui"}[dtype.kind] + str(8 * dtype.itemsize)
 
 
 def _is_statically_empty(node: Node) -> bool:
@@ -53,6 +57,8 @@ def _types(nodes: Iterable[Node]) -> str:
 def _literal(array: Any) -> str:
     if array.ndim:
         return f"[{', '.join(map(_literal, array))}]"
+    if array.dtype.kind == "c":
+        return f"({_literal(array.real)}, {_literal(array.imag)})"
     if not graph.is_float(array.dtype):
         return str(array.item()).lower()
     if np.isfinite(array):
@@ -307,7 +313,7 @@ class _Function:
         name = f"@f{len(self.module)}"
         types = [*map(_type, primal.parameters), *["index"] * len(indices)]
         parameters = (f"%arg{place}: {type}" for place, type in enumerate(types))
-        gradients = [x for x in primal.parameters if graph.is_float(x.dtype)]
+        gradients = [x for x in primal.parameters if graph.is_inexact(x.dtype)]
         signature = f"({', '.join(types)}, {_types(primal.results)}) -> ({_types(gradients)})"
         self.module.append(
             callee.finish(f"private {name}", parameters, primal.results)

@@ -58,10 +58,13 @@ def fill_around(node: Node, value: Node, counts: Sequence[tuple[Count, Count]]) 
 
 
 def scan(combiner: str, node: Node, axis: int) -> Node:
+    if combiner in ("min", "max"):
+        graph.require_real("an extremum", node)
     return Node(Op.SCAN, (node,), node.shape, node.dtype, (combiner, axis))
 
 
 def position(extremum: str, node: Node, axis: int) -> Node:
+    graph.require_real("an extremum", node)
     return Node(Op.POSITION, (node,), _with_extent(node.shape, axis), INDEX, (extremum, axis))
 
 

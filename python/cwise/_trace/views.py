@@ -106,6 +106,21 @@ class Stretch:
         raise context.unsupported(f"a write to the result of {self.maker}", "write to a .copy()")
 
 
+@dataclasses.dataclass(frozen=True)
+class Part:
+    """The `real` or the `imag` part of a complex array."""
+
+    name: str
+
+    def read(self, base: Node) -> Node:
+        return graph.apply(self.name, base)
+
+    def write(self, base: Node, value: Node) -> Node:
+        return graph.make_complex(
+            *(value if name == self.name else graph.apply(name, base) for name in ("real", "imag"))
+        )
+
+
 def _is_of_whole_arguments(nodes: Sequence[Node], shape: Shape) -> bool:
     return all(
         not x.shape

@@ -26,7 +26,7 @@ def judge_step(node, value, got, known, target="cpu"):
     if node.freedom != "sum":
         return difference(got, expected, target=target, operands=operands if value.align else ())
     with np.errstate(all="ignore"):
-        magnitudes = widen(value.compute(abs(operands[0]), *operands[1:]))
+        magnitudes = widen(value.compute(np.asarray(abs(operands[0])), *operands[1:]))
         slack = 16 * float(limits(node.element).eps) * magnitudes
         # Near overflow, the order decides even whether the sum is finite.
         is_right = ~(magnitudes < float(limits(node.element).max) / 2)

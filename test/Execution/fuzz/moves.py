@@ -8,7 +8,7 @@ import functools
 import numpy as np
 
 from harness import movement
-from oracle.elements import DTYPES, FLOATS, NUMBERS
+from oracle.elements import COMPLEX, DTYPES, FLOATS
 
 from . import upstream
 from .graph import Node
@@ -135,7 +135,7 @@ class Moves:
         )
 
     def scatter(self, x, axis):
-        name = self.random.choice(["scatter", "scatter_add"][: 1 + (x.element in NUMBERS)])
+        name = self.random.choice(["scatter", "scatter_add"][: 1 + (x.element != "i1")])
         shape = x.shape[self.random.randint(0, len(x.shape)) :]
         updates = self.draw.pick(x.element, tuple(1 if self.draw.chance(0.2) else n for n in shape))
 
@@ -145,15 +145,17 @@ class Moves:
         return self.draw.node(build, x, updates, *self.draw_indices(x, axis))
 
     def as_number(self, x):
-        return x if x.element in NUMBERS else self.draw.cast(x, "i32")
+        return self.draw.cast(x, "i32") if x.element == "i1" else x
 
     def scan(self, x, axis):
-        name, reverse = self.random.choice(["sum", "prod", "min", "max"]), self.draw.chance(0.4)
+        names = ["sum", "prod"] if x.element in COMPLEX else ["sum", "prod", "min", "max"]
+        name, reverse = self.random.choice(names), self.draw.chance(0.4)
         return self.draw.node(
             lambda p, x: movement.scan(p, name, x, axis, reverse), self.as_number(x)
         )
 
     def position(self, x, axis):
+        x = self.draw.op("imag", x) if x.element in COMPLEX else x
         name, keeps = self.random.choice(["min", "max"]), axis > 0 or self.draw.chance(0.5)
         return self.draw.node(lambda p, x: movement.position(p, name, x, axis, keeps), x)
 

@@ -9,7 +9,7 @@ import numpy as np
 import oracle
 from harness import Program, movement, values
 from harness.program import written_shape
-from oracle.elements import DTYPES, ELEMENTS, FLOATS
+from oracle.elements import COMPLEX, DTYPES, ELEMENTS, FLOATS, part_of
 from oracle.shapes import Dims, Equal, Pdpd
 
 from . import upstream
@@ -23,6 +23,7 @@ STYLES = ("static", "static", "dynamic", "dynamic", "even_axes_dynamic", "odd_ax
 SMOOTH = {"add", "sub", "mul", "reverse_sub", "squared_diff", "minimum", "maximum", "copy", "neg"}
 SMOOTH |= {"square", "sin", "tanh"}
 MODERATE = 30
+INEXACT = FLOATS + COMPLEX
 
 
 class Generator:
@@ -31,7 +32,9 @@ class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.is_differentiated = self.chance(0.15)
-        self.favourite = "f64" if self.is_differentiated else self.random.choice(ELEMENTS + FLOATS)
+        self.favourite = (
+            "f64" if self.is_differentiated else self.random.choice(ELEMENTS + INEXACT + COMPLEX)
+        )
         # A few are large enough to span tiles and blocks, and so keep to the quick oracles.
         self.is_large = not self.is_differentiated and self.chance(0.1)
         # Only many short axes, stretched in turn, leave a deep loop nest after merging.
@@ -58,14 +61,14 @@ class Generator:
         if self.is_differentiated and element == "f64":
             return Node(values.uniform(shape, element, seed=seed), style=style)
         rng = np.random.default_rng(seed)
-        plain = [0, 1, -1, -0.0] if element in FLOATS else [0, 1]
+        plain = [0, 1, -1, -0.0] if element in INEXACT else [0, 1]
         if style == "constant" and self.chance(0.6):
             # A splat invites the identities.
             array = np.full(shape, self.random.choice(plain), DTYPES[element])
         else:
             usual = values.random_bits(shape, element, seed)
             if element != "i1" and self.chance(0.7):
-                draw = values.uniform if element in FLOATS else values.small_integers
+                draw = values.uniform if element in INEXACT else values.small_integers
                 usual = draw(shape, element, seed=seed)
             special = rng.choice(values.special(element), shape)
             array = np.where(rng.random(shape) < 0.2, special, usual).astype(DTYPES[element])
@@ -87,8 +90,7 @@ class Generator:
 
     def op(self, name, *operands, mode=None):
         function = name.removeprefix("broadcast_")
-        is_exact = function == "pow" and operands[0].element not in FLOATS
-        is_free = function in oracle.TRANSCENDENTAL and not is_exact
+        is_free = oracle.is_bounded(function, operands[0].element)
         node = self.node(
             lambda program, *xs: program.op(name, *xs, mode=mode),
             *operands,
@@ -107,7 +109,7 @@ class Generator:
         names = oracle.ops_taking(element, table)
         if self.is_differentiated:
             return self.random.choice([name for name in names if name in SMOOTH])
-        exact = [name for name in names if name not in oracle.TRANSCENDENTAL]
+        exact = [name for name in names if not oracle.is_bounded(name, element)]
         return self.random.choice(exact if self.is_large or self.chance(0.5) else names)
 
     def unary(self, x):
@@ -146,7 +148,21 @@ class Generator:
         return self.op("broadcast_select", self.pick("i1"), self.pick(x.element), x)
 
     def convert(self, x):
-        return self.cast(x, self.random.choice([self.favourite, *ELEMENTS]))
+        return self.cast(x, self.random.choice([self.favourite, *ELEMENTS, *COMPLEX]))
+
+    def mix(self, x):
+        """Takes floats into complex numbers, or scales those by a float and takes them apart."""
+        if x.element in ("f32", "f64"):
+            x = self.op("broadcast_complex", x, self.pick(x.element))
+        elif x.element not in COMPLEX:
+            return self.unary(x)
+        factor = self.pick(part_of(x.element))
+        divides = not self.is_differentiated and self.chance(0.3)
+        x = self.op("broadcast_div" if divides else "broadcast_mul", x, factor)
+        if self.is_differentiated or self.chance(0.5):
+            x = self.op(self.random.choice(["conj", "square", "exp"][: 3 - self.is_large]), x)
+            return self.op(self.random.choice(["real", "imag"]), x)
+        return x
 
     def reduce(self, x, axes=None):
         name = self.random.choice(
@@ -154,7 +170,13 @@ class Generator:
         )
         if x.element == "i1":
             name = self.random.choice(["reduce_any", "reduce_all"])
-        freedom = "sum" if "sum" in name and x.element in FLOATS else None
+        if x.element in COMPLEX and name == "reduce_prod":
+            # The signs of its zeros depend on the order.
+            x = self.cast(self.op("sign", self.cast(x, "i8")), x.element)
+            return self.node(lambda p, x: p.reduce(name, x, axes or [], True), x, freedom="sum")
+        if x.element in COMPLEX and name != "sum_to":
+            name = "reduce_sum"
+        freedom = "sum" if "sum" in name and x.element in INEXACT else None
         if freedom and not self.is_differentiated and self.chance(0.7):
             # Small integers sum exactly, so what follows can be compared too.
             x, freedom = self.cast(self.cast(x, "i8"), x.element), None
@@ -178,6 +200,7 @@ class Generator:
         result = self.reduce(x, list(range(max(rank - self.random.choice([1, 1, 2]), 0), rank)))
         self.pool.append(self.unary(result) if self.chance(0.3) else result)
         names = ["bitwise_xor"] if x.element == "i1" else ["sub", "mul", "maximum"]
+        names = oracle.ops_taking(x.element, {name: oracle.BINARY[name] for name in names})
         return self.op(f"broadcast_{self.random.choice(names)}", x, result)
 
     def retype(self, x):
@@ -194,6 +217,7 @@ class Generator:
             name
             for name in oracle.ops_taking(x.element, oracle.BINARY)
             if name not in (*oracle.TRANSCENDENTAL, "copysign")
+            and not oracle.is_bounded(name, x.element)
             and oracle.result_element(name, x.element) == x.element
         ]
         kind = self.random.choice(["for", "for", "while"])
@@ -256,6 +280,7 @@ class Generator:
             steps += [self.loop, self.loop, self.loop, self.branch] * (not self.is_differentiated)
         if self.chance(0.5):
             steps += Moves(self).list_steps()
+        steps += [self.mix] * 2 * (self.favourite in COMPLEX or self.chance(0.2))
         steps += [self.normalize] * 4 * self.chance(0.3)
         wanted = round(MAX_OPS ** self.random.random() ** 1.5)
         ops = []

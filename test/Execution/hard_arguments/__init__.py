@@ -4,11 +4,14 @@ import functools
 
 import oracle
 from harness import Program
+from oracle import complex_numbers as complex_oracle
+from oracle.elements import COMPLEX
 from oracle.functions import FUNCTIONS
 
-from . import binary, unary
+from . import binary, complex_numbers, unary
 
 OPS = tuple(FUNCTIONS)
+COMPLEX_OPS = tuple(name for name in complex_oracle.FUNCTIONS if name != "safe_div")
 # A unary op of 16 bits is checked at every argument anyway.
 ELEMENTS = ("f32", "f64")
 
@@ -16,6 +19,8 @@ ELEMENTS = ("f32", "f64")
 @functools.cache
 def operands(name, element):
     """One array for each operand of the op."""
+    if element in COMPLEX:
+        return complex_numbers.build(name, element, count=2000)
     return binary.build(name, element) if name in oracle.BINARY else (unary.build(name, element),)
 
 

@@ -65,8 +65,15 @@ def compile_to(output, source, *flags):
 
 
 def load(path):
+    """A file does not tell the 8-bit floats apart, so they come as bytes of no type."""
     result = np.load(path)
-    return result.view(DTYPES["bf16"]) if result.dtype.kind == "V" else result
+    return result.view(DTYPES["bf16"]) if result.dtype == "V2" else result
+
+
+def with_types(arrays, values):
+    """Gives such bytes the element type of their value in the program."""
+    pairs = zip(arrays, values, strict=True)
+    return [x.view(DTYPES[value.element]) if x.dtype == "V1" else x for x, value in pairs]
 
 
 @dataclasses.dataclass(frozen=True)

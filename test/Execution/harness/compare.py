@@ -3,10 +3,12 @@
 import numpy as np
 
 from oracle import Truth, nearest
-from oracle.elements import FLOATS, bits, element_of, widen
+from oracle.elements import COMPLEX, FLOATS, bits, element_of, widen
 
 
 def _same_bits(got, expected):
+    if element_of(got) in COMPLEX:
+        return _same_bits(got.real, expected.real) & _same_bits(got.imag, expected.imag)
     same = bits(got) == bits(expected)
     if element_of(got) in FLOATS:
         return same | (np.isnan(widen(got)) & np.isnan(widen(expected)))
@@ -20,7 +22,7 @@ def _close(got, expected, rtol, atol):
 
 def _show(array, index):
     value = array[index]
-    return repr(float(value)) if element_of(array) in FLOATS else str(value)
+    return repr(float(value)) if element_of(array) in FLOATS else str(value.item())
 
 
 def difference(got, expected, *, target="cpu", rtol=None, atol=0.0, operands=()):
@@ -71,4 +73,13 @@ def assert_same(got, expected, label="result"):
 def assert_close(got, expected, *, rtol, atol=0.0, label="result"):
     """`expected` may be a list, or wider than the result. Zeros of either sign are equal."""
     __tracebackhide__ = True
-    report([(label, difference(widen(got), np.asarray(expected, float), rtol=rtol, atol=atol))])
+    report(
+        [
+            (
+                label,
+                difference(
+                    widen(got), np.asarray(expected, widen(got).dtype), rtol=rtol, atol=atol
+                ),
+            )
+        ]
+    )

@@ -3,9 +3,10 @@
 import numpy as np
 
 import oracle
-from oracle.elements import FLOATS
+from oracle.elements import COMPLEX, FLOATS
 
 from . import values
+from .commands import with_types
 from .compare import difference, report
 
 STEP = 1e-6
@@ -28,7 +29,7 @@ def smooth_operand(name, shape, position=0, element="f64"):
 
 
 def floats(candidates):
-    return [value for value in candidates if value.element in FLOATS]
+    return [value for value in candidates if value.element in FLOATS + COMPLEX]
 
 
 def random_cotangents(results):
@@ -41,9 +42,10 @@ def random_cotangents(results):
 def run_vjp(target, program, results, cotangents):
     """One gradient for each float argument."""
     __tracebackhide__ = True
-    count = len(floats(program.arguments))
-    source = program.text(*results)
-    return target.run(source, *program.inputs, *cotangents, results=count, flags=["--vjp"])
+    variables, source = floats(program.arguments), program.text(*results)
+    inputs = *program.inputs, *cotangents
+    gradients = target.run(source, *inputs, results=len(variables), flags=["--vjp"])
+    return with_types(gradients, variables)
 
 
 def finite_differences(argument, results, cotangents):
@@ -56,11 +58,13 @@ def finite_differences(argument, results, cotangents):
         moved = point.copy()
         moved[index] += step
         known = {argument: moved}
-        return sum(np.sum(g * oracle.nearest(result.expected(known))) for result, g in pairs)
+        return sum(np.vdot(g, oracle.nearest(result.expected(known))).real for result, g in pairs)
 
     gradient = np.zeros_like(point)
     for index in np.ndindex(point.shape):
-        gradient[index] = (weighted(index, STEP) - weighted(index, -STEP)) / (2 * STEP)
+        for unit in (1, 1j)[: 1 + (argument.element in COMPLEX)]:
+            rise = weighted(index, unit * STEP) - weighted(index, -unit * STEP)
+            gradient[index] += unit * rise / (2 * STEP)
     return gradient
 
 

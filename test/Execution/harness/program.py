@@ -7,9 +7,10 @@ import numpy as np
 
 import oracle
 from oracle import casts, reductions
-from oracle.elements import FLOATS, bits, element_of, signless
+from oracle.elements import COMPLEX, FLOATS, bits, element_of, signless
 from oracle.shapes import Equal, Numpy
 
+from .commands import with_types
 from .compare import difference, report
 
 
@@ -34,14 +35,15 @@ def written_shape(shape, style):
 
 def literal(array, element=None):
     """A dense literal. Floats are written in hexadecimal, which keeps every bit."""
-    is_float = element_of(array) in FLOATS
 
     def text(item):
-        if isinstance(item, list):
+        if item.ndim:
             return f"[{', '.join(map(text, item))}]"
-        return f"0x{item:X}" if is_float else str(item).lower()
+        if element_of(item) in COMPLEX:
+            return f"({text(item.real)}, {text(item.imag)})"
+        return f"0x{bits(item):X}" if element_of(item) in FLOATS else str(item.item()).lower()
 
-    body = text((bits(array) if is_float else array).tolist()) if array.size else ""
+    body = text(array) if array.size else ""
     return f"dense<{body}> : {tensor_type(array.shape, element or element_of(array))}"
 
 
@@ -121,7 +123,8 @@ class Program:
             shape = None if None in shapes else rule.result_shape(*shapes)
         attributes = [f"{key} = {value:.17e}" for key, value in floats.items()]
         attributes += [f"mode = {mode.attribute}"] if mode else []
-        element = oracle.result_element(function, operands[-1].element)
+        widest = operands[0] if operands[0].element in COMPLEX else operands[-1]
+        element = oracle.result_element(function, widest.element)
 
         def compute(*arrays):
             return oracle.evaluate(function, *arrays, **floats)
@@ -180,7 +183,8 @@ class Program:
 
     def run(self, target, *results, flags=()):
         __tracebackhide__ = True
-        return target.run(self.text(*results), *self.inputs, results=len(results), flags=flags)
+        arrays = target.run(self.text(*results), *self.inputs, results=len(results), flags=flags)
+        return with_types(arrays, results)
 
     def check(self, target, *results, flags=(), **tolerances):
         """Runs the function, compares every result with the oracle's, and returns the results.

@@ -8,7 +8,19 @@ import numpy as np
 
 from oracle import evaluate
 from oracle.casts import wrap
-from oracle.elements import DTYPES, FLOATS, INTS, array, bits, limits, widen
+from oracle.elements import (
+    BYTE_FLOATS,
+    COMPLEX,
+    DTYPES,
+    FLOATS,
+    INTS,
+    array,
+    bits,
+    join_parts,
+    limits,
+    part_of,
+    widen,
+)
 
 # The folder leaves larger constants alone.
 FOLD_LIMIT = 1024
@@ -18,12 +30,21 @@ def generator(*key):
     return np.random.default_rng(zlib.crc32(repr(key).encode()))
 
 
+def _by_parts(draw, shape, element, *options, seed):
+    parts = (draw(shape, part_of(element), *options, seed=(seed, part)) for part in "ri")
+    return join_parts(*parts)
+
+
 def uniform(shape, element="f32", low=-2.0, high=2.0, seed=0):
+    if element in COMPLEX:
+        return _by_parts(uniform, shape, element, low, high, seed=seed)
     return array(generator(shape, seed).uniform(low, high, shape), element)
 
 
 def small_integers(shape, element="f32", seed=0):
     """Non-zero, and small enough that sums are exact in any order."""
+    if element in COMPLEX:
+        return _by_parts(small_integers, shape, element, seed=seed)
     rng = generator(shape, seed)
     signs = 1 if element.startswith("u") else rng.choice([-1, 1], shape)
     return array(rng.integers(1, 10, shape) * signs, element)
@@ -31,6 +52,8 @@ def small_integers(shape, element="f32", seed=0):
 
 def random_bits(shape, element, seed=0):
     """Every bit pattern alike, so floats of every exponent; but no signalling NaNs."""
+    if element in COMPLEX:
+        return _by_parts(random_bits, shape, element, seed=seed)
     rng = generator(shape, element, seed)
     if element == "i1":
         return np.asarray(rng.random(shape) < 0.5)
@@ -51,7 +74,8 @@ def _with_negatives(values):
 
 
 def with_neighbours(values):
-    ends = [np.full_like(values, end) for end in (-math.inf, math.inf)]
+    highest = 448 if values.dtype == DTYPES["f8E4M3FN"] else math.inf
+    ends = [np.full_like(values, end) for end in (-highest, highest)]
     return _distinct(values, *(evaluate("nextafter", values, end) for end in ends))
 
 
@@ -61,6 +85,11 @@ def special(element):
     if element == "i1":
         return np.array([False, True])
     info = limits(element)
+    if element in COMPLEX:
+        parts = array([0, -0.0, 1, -2.5, math.inf], part_of(element))
+        extremes = [complex(math.nan, 1), complex(0, math.nan), complex(-math.inf, math.nan)]
+        extremes += [complex(info.max, -info.max), complex(info.smallest_subnormal, 0), 0.1 + 3j]
+        return np.append(join_parts(parts[:, None], parts), array(extremes, element))
     if element in INTS:
         width, half = info.bits, 1 << info.bits // 2
         values = [0, 1, 2, 3, 7, 10, 11, width - 1, width, width + 1, half - 1, half, half + 1]
@@ -106,6 +135,10 @@ def whole_domain(element):
     if element in INTS:
         small = array([wrap(value, element) for value in range(-20, 41)], element)
         return np.concatenate([special(element), small, random_bits(131, element)])[:131]
+    if element in BYTE_FLOATS:
+        return np.resize(np.arange(256, dtype=np.uint8), 257).view(DTYPES[element])
+    if element in COMPLEX:
+        return np.concatenate([special(element), uniform(36, element, -4, 4)])
     rng = generator(element)
     spans = [(-1, 1), (0.5, 2.5), (-4, 4), (-12, 12), (-40, 40), (-190, 190), (-760, 760)]
     drawn = [rng.uniform(low, high, 60) for low, high in spans]
@@ -146,8 +179,10 @@ def _float_pairs(element, rng, n):
 def random_pairs(element):
     """Two arrays of one odd length, few enough to fold."""
     x, y = (random_bits(131, element, seed) for seed in (1, 2))
-    if element == "i1":
+    if element == "i1" or element in BYTE_FLOATS:
         return x, y
+    if element in COMPLEX:
+        return uniform(67, element, seed=1), uniform(67, element, seed=2)
     rng = generator(element, "pairs")
     if element in INTS:
         # Divisors of every size, and counts and exponents around the width.

@@ -1,6 +1,15 @@
 """What each op must compute, from NumPy, Python's integers and fractions, and mpmath."""
 
-from .ops import BINARY, TRANSCENDENTAL, UNARY, evaluate, nearest, ops_taking, result_element
+from .ops import (
+    BINARY,
+    TRANSCENDENTAL,
+    UNARY,
+    evaluate,
+    is_bounded,
+    nearest,
+    ops_taking,
+    result_element,
+)
 from .transcendental import Truth
 
 __all__ = [
@@ -9,6 +18,7 @@ __all__ = [
     "UNARY",
     "Truth",
     "evaluate",
+    "is_bounded",
     "nearest",
     "ops_taking",
     "result_element",

@@ -3,7 +3,9 @@
 import math
 from fractions import Fraction
 
-from .elements import FLOATS, array, element_of, limits, widen
+import numpy as np
+
+from .elements import COMPLEX, FLOATS, array, element_of, join_parts, limits, part_of, widen
 
 
 def wrap(value, element):
@@ -21,7 +23,7 @@ def round_float(value, element):
     exponent -= size < Fraction(2) ** exponent
     step = Fraction(2) ** (max(exponent, info.minexp) - info.nmant)
     size = round(size / step) * step
-    rounded = math.inf if size >= 2**info.maxexp else float(size)
+    rounded = math.inf if size > float(info.max) else float(size)
     return -rounded if value < 0 else rounded
 
 
@@ -37,5 +39,11 @@ def _convert(value, element):
 
 
 def cast(x, element):
+    if element in COMPLEX:
+        im = x.imag if element_of(x) in COMPLEX else np.zeros(x.shape)
+        re = x.real if element_of(x) in COMPLEX else x
+        return join_parts(*(cast(np.asarray(part), part_of(element)) for part in (re, im)))
+    if element_of(x) in COMPLEX:
+        return np.asarray(x != 0) if element == "i1" else cast(np.asarray(x.real), element)
     values = (widen(x) if element_of(x) in FLOATS else x).ravel().tolist()
     return array([_convert(value, element) for value in values], element).reshape(x.shape)

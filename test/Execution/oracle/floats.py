@@ -5,11 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from .casts import round_float
-from .elements import bits, element_of, widen
+from .elements import array, bits, element_of, join_parts, widen
 
 
 def _rounded(function):
-    """16-bit types compute in f32 and round."""
+    """Narrow types compute in f32 and round."""
 
     def apply(*operands):
         dtype = operands[0].dtype
@@ -67,7 +67,9 @@ _square, _trunc = _rounded(np.square), _rounded(np.trunc)
 
 
 def _approx_equal(x, y, tolerance=1e-5):
-    return np.abs(widen(_sub(x, y))) <= round_float(tolerance, element_of(x))
+    return np.abs(widen(_sub(x, y))) <= widen(
+        array(round_float(tolerance, element_of(x)), element_of(x))
+    )
 
 
 def _fma(x, y, z):
@@ -117,5 +119,9 @@ FUNCTIONS = {
     "is_nan": lambda x: np.isnan(widen(x)),
     "is_inf": lambda x: np.isinf(widen(x)),
     "is_finite": lambda x: np.isfinite(widen(x)),
+    "real": lambda x: x,
+    "imag": np.zeros_like,
+    "conj": lambda x: x,
+    "complex": join_parts,
     "signbit": lambda x: bits(x) & _sign_mask(x) != 0,
 }

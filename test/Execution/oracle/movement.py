@@ -2,21 +2,30 @@
 
 import numpy as np
 
-from .elements import FLOATS, element_of, widen
+from .elements import COMPLEX, FLOATS, element_of, widen
 from .ops import evaluate
 
 _COMBINERS = {"sum": "add", "prod": "mul", "min": "minimum", "max": "maximum"}
 
 
 def _at_least_f32(x):
-    return x.astype(np.float32) if element_of(x) in ("f16", "bf16") else x
+    return x.astype(np.float32) if element_of(x) in FLOATS and x.itemsize < 4 else x
+
+
+def _multiply_on(total, term):
+    """A complex product skips a factor of 1 - 0j."""
+    is_skipped = [(z == 1) & np.signbit(z.imag) for z in (total, term)]
+    return np.select(is_skipped, [term, total], evaluate("mul", total, term))
 
 
 def scan(name, x, axis, reverse=False):
     totals = _at_least_f32(x).copy()
     line = np.moveaxis(totals, axis, 0)[:: -1 if reverse else 1]
     with np.errstate(all="ignore"):
-        if name in ("sum", "prod"):
+        if name == "prod" and element_of(x) in COMPLEX:
+            for at in range(1, len(line)):
+                line[at] = _multiply_on(line[at - 1, ...], line[at, ...])
+        elif name in ("sum", "prod"):
             ufunc = np.add if name == "sum" else np.multiply
             line[...] = ufunc.accumulate(line, dtype=line.dtype)
         else:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from . import casts, floats, functions, integers, transcendental
-from .elements import ELEMENTS, FLOATS, INTS, NUMBERS, element_of, signless, widen
+from . import casts, complex_numbers, floats, functions, integers, transcendental
+from .elements import COMPLEX, ELEMENTS, FLOATS, INTS, NUMBERS, element_of, part_of, signless, widen
 from .shapes import broadcast_shape
 
 
@@ -32,7 +32,14 @@ UNARY = _rows(
     ("logical_not", ELEMENTS),
     ("bitwise_not", _BITS),
 )
+UNARY |= _rows(("real imag conj angle", FLOATS))
+BINARY |= _rows(("complex", ("f32", "f64")))
 TRANSCENDENTAL = frozenset(functions.FUNCTIONS)
+_ON_COMPLEX = {*complex_numbers.EXACT, *complex_numbers.FUNCTIONS, "abs", "angle", "copy"}
+_ON_COMPLEX |= {"equal", "not_equal", "reverse_div", "reverse_sub"}
+for _table in (UNARY, BINARY):
+    for _name in _table:
+        _table[_name] += COMPLEX * (_name in _ON_COMPLEX or _name.startswith("logical_"))
 
 _WIDENS_INTEGERS = (TRANSCENDENTAL | {"sqrt", "rsqrt"}) - {"pow"}
 _PREDICATES = {
@@ -66,7 +73,18 @@ def ops_taking(element, ops):
 def result_element(name, element):
     if name in _PREDICATES or name in _FLOAT_PREDICATES:
         return "i1"
-    return "f64" if name in _WIDENS_INTEGERS and element not in FLOATS else element
+    if name in ("abs", "angle", "real", "imag"):
+        return part_of(element)
+    if name == "complex":
+        return f"complex<{element}>"
+    return "f64" if name in _WIDENS_INTEGERS and signless(element) in INTS else element
+
+
+def is_bounded(name, element):
+    """Whether the op is only accurate to a bound."""
+    if element in COMPLEX:
+        return name.removeprefix("reverse_") in (*complex_numbers.FUNCTIONS, "abs", "angle")
+    return name in (*TRANSCENDENTAL, "angle") and (name != "pow" or element in FLOATS)
 
 
 def evaluate(name, *operands, **attributes):
@@ -83,6 +101,10 @@ def evaluate(name, *operands, **attributes):
             return np.asarray(_MOVES_BITS[name](*operands))
         if name in _PREDICATES:
             return np.asarray(_PREDICATES[name](*(widen(x) if is_float else x for x in operands)))
+        if any(element_of(x) in COMPLEX for x in operands):
+            return complex_numbers.evaluate(name, *operands, **attributes)
+        if name == "angle":
+            return transcendental.evaluate("atan2", np.zeros_like(operands[0]), *operands)
         if not is_float:
             return integers.evaluate(name, *operands)
         if name in TRANSCENDENTAL:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .elements import FLOATS, element_of, limits, widen
+from .elements import COMPLEX, FLOATS, element_of, limits, widen
 
 
-def _minimum(x, axes, keepdims):
-    least = np.min(x, axes, keepdims=keepdims, initial=np.inf)
+def _minimum(x, axes, keepdims, highest):
+    least = np.min(x, axes, keepdims=keepdims, initial=highest)
     negative_zero = np.any((x == 0) & np.signbit(x), axes, keepdims=keepdims)
     return np.where(least == 0, np.where(negative_zero, -0.0, 0.0), least)
 
@@ -17,11 +17,12 @@ def reduce(name, x, axes, keepdims=False):
         if name in ("reduce_any", "reduce_all"):
             result = (np.any if name == "reduce_any" else np.all)(x, axes, keepdims=keepdims)
         elif name in ("reduce_sum", "reduce_prod"):
-            wide = widen(x) if element in FLOATS else x.astype(np.uint64)
+            wide = widen(x) if element in FLOATS + COMPLEX else x.astype(np.uint64)
             result = (np.sum if name == "reduce_sum" else np.prod)(wide, axes, keepdims=keepdims)
         elif element in FLOATS:
             sign = 1 if name == "reduce_min" else -1
-            result = sign * _minimum(sign * widen(x), axes, keepdims)
+            highest = float(limits(element).max) if element == "f8E4M3FN" else np.inf
+            result = sign * _minimum(sign * widen(x), axes, keepdims, highest)
         elif name == "reduce_min":
             result = np.min(x, axes, keepdims=keepdims, initial=limits(element).max)
         else:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from .casts import round_float
-from .elements import array, bits, element_of, limits, widen
+from .elements import FLOATS, array, bits, element_of, limits, widen
 from .functions import FUNCTIONS, mp
 
 # The CUDA C++ Programming Guide's maximum ULP errors in f32 and f64 ("Mathematical Functions").
@@ -43,7 +43,7 @@ LIBDEVICE_ULP = {
     "trigamma": (1, 1),
     "logaddexp": (16, 16),
 }
-ABSOLUTE_ERROR = {"f16": 2.0**-17, "bf16": 2.0**-17, "f32": 2.0**-18, "f64": 2.0**-47}
+ABSOLUTE_ERROR = dict.fromkeys(FLOATS, 2.0**-17) | {"f32": 2.0**-18, "f64": 2.0**-47}
 
 
 @dataclasses.dataclass
@@ -80,7 +80,7 @@ class Truth:
 
     def accepts(self, got, *, target):
         element = element_of(got)
-        if got.dtype.itemsize == 2:
+        if got.dtype.itemsize <= 2:
             close = self.ulp_error(got) <= 1
         elif target == "opencl":
             close = self.ulp_error(got) <= 16
@@ -111,7 +111,9 @@ def _locate(name, element, *patterns):
     steps = mp.ldexp(value, -ulp_exponent)
     whole = mp.nint(steps)
     size = abs(mp.ldexp(whole, ulp_exponent))
-    nearest = sign * (math.inf if size >= 2**info.maxexp else float(size))
+    nearest = sign * (math.inf if size > float(info.max) else float(size))
+    if element == "f8E4M3FN" and math.isinf(nearest):
+        return math.nan, 0.0, 0, True, False
     absolute = (name in ("logaddexp", "digamma") and exponent < 0) or (
         name in ("digamma", "lgamma") and operands[0] < 0
     )

@@ -18,7 +18,8 @@ def rows(form):
     assert found, f"no {form} rows in {ROWS}"
     for name, kind in found:
         element = "i32" if kind in ("OnBits", "OnIntegers") else "f32"
-        yield name, element, "i1" if kind.startswith("Test") else element
+        result = "complex<f32>" if kind == "FromParts" else element
+        yield name, element, "i1" if kind.startswith("Test") else result
 
 
 def print_function(label, op, operands, result, check, mode=None):

@@ -16,7 +16,7 @@ void cwrt::run(const Plan &plan, NoPoints, const StopFlag &) {
       continue;
     Plan kept = plan;
     kept.dropReducedAxes(output);
-    uint64_t value = output.reducer->header->emptyResult;
+    auto value = std::to_array(output.reducer->header->emptyResult);
     PerAxis zeros{};
     copyBox(kept.getBox(kept.rank), output.bytes,
             {output.data, output.strides.data()},

@@ -138,7 +138,7 @@ void KernelCaller::run(int64_t planes, int64_t rows, int64_t length) {
       if (pointer.stride == 0 || pointer.rowStride != 0 || rows == 1)
         return;
       // Each row is combined with what the rows before it have left there.
-      fill(pointer.data, length, &output.reducer->header->initialPartial,
+      fill(pointer.data, length, output.reducer->header->initialPartial,
            output.bytes);
       initialValue = pointer;
     });

@@ -6,6 +6,7 @@
 #include "Runtime/Support/ThreadScratch.h"
 #include "Runtime/Support/Threads.h"
 #include "Totals.h"
+#include "cwise/Abi/ElementTypes.h"
 
 #include <cstring>
 
@@ -103,12 +104,11 @@ private:
   }
 
   void layOutScratch() {
-    // The first words take a result for each piece and each output of a stage.
-    int64_t start =
-        pieces > 1
-            ? roundUp(pieces * std::ssize(slots) * int64_t(sizeof(int64_t)),
-                      kCacheLineBytes)
-            : 0;
+    // First comes a result for each piece and each output of a stage.
+    int64_t start = pieces > 1
+                        ? roundUp(pieces * std::ssize(slots) * kMaxElementBytes,
+                                  kCacheLineBytes)
+                        : 0;
     int64_t total = start;
     for (size_t slot = 0; slot < slots.size(); ++slot)
       total += countScratchBytes(slot);
@@ -147,7 +147,7 @@ private:
     char *row = partials[index].get() +
                 tile / launch.tilesPerBatch * length * output.bytes;
     if (tile % launch.tilesPerBatch == 0)
-      fill(row, length, &output.reducer->header->initialPartial, output.bytes);
+      fill(row, length, output.reducer->header->initialPartial, output.bytes);
     slots[index] = {row, output.bytes, 0, nullptr};
   }
 
@@ -177,7 +177,7 @@ private:
   }
 
   char *getPieceResults(int64_t output) const {
-    return pieceResults + output * pieces * int64_t(sizeof(int64_t));
+    return pieceResults + output * pieces * kMaxElementBytes;
   }
 
   void runOverPoints(const Kernel &stage) {

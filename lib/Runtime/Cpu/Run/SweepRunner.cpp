@@ -5,6 +5,7 @@
 #include "Run.h"
 #include "Runtime/Support/ThreadScratch.h"
 #include "Runtime/Support/Threads.h"
+#include "cwise/Abi/ElementTypes.h"
 
 #include <utility>
 
@@ -142,9 +143,8 @@ private:
     struct alignas(kCacheLineBytes) CacheLine {
       std::array<char, kCacheLineBytes> bytes;
     };
-    int64_t lines =
-        ceilDiv(countElements(getBox(tile)) * int64_t(sizeof(int64_t)),
-                kCacheLineBytes);
+    int64_t lines = ceilDiv(countElements(getBox(tile)) * kMaxElementBytes,
+                            kCacheLineBytes);
     CacheLine *scratch =
         getThreadScratch<CacheLine>(lines * plan.header.terms).data();
     std::vector<Operand> terms;

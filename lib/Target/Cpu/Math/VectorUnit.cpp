@@ -174,7 +174,7 @@ Expr VectorUnit::byLane(ValueRange inputs,
 // Instructions that only some targets have
 //===----------------------------------------------------------------------===//
 
-static DenseElementsAttr getElements(ShapedType type, ArrayRef<double> values) {
+static DenseElementsAttr getFloats(ShapedType type, ArrayRef<double> values) {
   return DenseElementsAttr::get(
       type, llvm::map_to_vector(values, [&](double value) -> Attribute {
         return FloatAttr::get(type.getElementType(), value);
@@ -183,7 +183,7 @@ static DenseElementsAttr getElements(ShapedType type, ArrayRef<double> values) {
 
 Value VectorUnit::constantRegister(ArrayRef<double> values) {
   return arith::ConstantOp::create(arith.builder, arith.loc,
-                                   getElements(getRegisterType(), values));
+                                   getFloats(getRegisterType(), values));
 }
 
 Value VectorUnit::intrinsic(const Twine &name, ValueRange arguments) {
@@ -239,7 +239,7 @@ Value VectorUnit::getRowsAddress(ArrayRef<double> tables, int64_t rowLength) {
     rows[at % kTableSize * rowLength + at / kTableSize] = entry;
   Type element = type.getElementType();
   auto entries =
-      getElements(RankedTensorType::get(std::ssize(rows), element), rows);
+      getFloats(RankedTensorType::get(std::ssize(rows), element), rows);
   std::string name =
       "cwise.table." +
       llvm::utohexstr(llvm::xxh3_64bits(
