@@ -20,6 +20,12 @@ class Input:
     high: float = 2.0
     dtype: Any = np.float32
 
+    def draw(self, random: np.random.Generator) -> np.ndarray:
+        values: np.ndarray = random.uniform(self.low, self.high, self.shape)
+        if np.dtype(self.dtype).kind == "c":
+            values = values + 1j * random.uniform(self.low, self.high, self.shape)
+        return values.astype(self.dtype)
+
 
 @dataclasses.dataclass(frozen=True)
 class Case:
@@ -48,7 +54,7 @@ class Case:
         ]
         if self.backward:
             specs.append(Input(np.broadcast_shapes(*(x.shape for x in specs))))
-        return [random.uniform(x.low, x.high, x.shape).astype(x.dtype) for x in specs]
+        return [x.draw(random) for x in specs]
 
 
 def bias_gelu(xp: Any, x: Any, bias: Any) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from cases import EXTRA_CASES, Case
 from formula_text import Formula
 from mlir_text import TosaWriter, write_program
-from reference import numpy_namespace, with_erf
+from reference import as_list, numpy_namespace, with_erf
 from stock_mlir import compile_tosa
 
 Call = Callable[[], Any]
@@ -32,6 +32,11 @@ class Entry:
     to_numpy: Callable[[Any], np.ndarray] = np.asarray
     # The milliseconds that a number of calls take.
     timer: Callable[[Call, int], float] = time_on_host
+
+
+def enter_all(calls: Sequence[Call]) -> Entry:
+    """For systems that compute one result in a call."""
+    return Entry(calls[0] if len(calls) == 1 else lambda: [call() for call in calls])
 
 
 def is_one_formula(case: Case) -> bool:
@@ -82,10 +87,10 @@ def enter_numexpr(case: Case, arrays: Arrays, target: str) -> Entry | None:
     if not is_one_formula(case) or is_bfloat16(arrays[0]):
         return None
     formula = Formula(case)
-    if "erf(" in formula.text:
+    if any("erf(" in text for text in formula.texts):
         return None
     values = formula.constants | dict(zip(formula.parameters, arrays, strict=True))
-    return Entry(functools.partial(numexpr.evaluate, formula.text, values))
+    return enter_all([functools.partial(numexpr.evaluate, x, values) for x in formula.texts])
 
 
 def enter_numba(case: Case, arrays: Arrays, target: str, threads: str) -> Entry | None:
@@ -95,13 +100,15 @@ def enter_numba(case: Case, arrays: Arrays, target: str, threads: str) -> Entry 
         return None
     formula = Formula(case)
     scope = vars(with_erf(np, math.erf)) | formula.constants
-    scalar = eval(f"lambda {', '.join(formula.parameters)}: {formula.text}", scope)
     types = [numba.from_dtype(x.dtype) for x in arrays]
-    result = numba.boolean if " < " in formula.text else types[0]
+    results = as_list(case.function(numpy_namespace(), *(x.flat[:1] for x in arrays)))
 
-    return Entry(
-        functools.partial(numba.vectorize([result(*types)], target=threads)(scalar), *arrays)
-    )
+    def bind(text: str, result: np.ndarray) -> Call:
+        scalar = eval(f"lambda {', '.join(formula.parameters)}: {text}", scope)
+        signature = numba.from_dtype(result.dtype)(*types)
+        return functools.partial(numba.vectorize([signature], target=threads)(scalar), *arrays)
+
+    return enter_all(list(map(bind, formula.texts, results)))
 
 
 def enter_torch(case: Case, arrays: Arrays, target: str, compiler: str | None = None) -> Entry:
@@ -134,7 +141,7 @@ def enter_torch(case: Case, arrays: Arrays, target: str, compiler: str | None = 
         function = torch.compile(function, dynamic=False)
     return Entry(
         functools.partial(function, *map(convert, arrays)),
-        lambda x: x.double().cpu().numpy(),
+        lambda x: (x if x.is_complex() else x.double()).cpu().numpy(),
         time_on_device if target == "cuda" else time_on_host,
     )
 

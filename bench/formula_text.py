@@ -1,11 +1,14 @@
-"""Writes a case as one Python expression, which is what numexpr and Numba take."""
+"""Writes each result of a case as a Python expression, which is what numexpr and Numba take."""
 
 import dataclasses
 import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from cases import Case
+from reference import as_list
 
 
 @dataclasses.dataclass
@@ -32,14 +35,15 @@ class Term:
 
 
 class Formula:
-    """The namespace that a case is given, and then its `text`, over `parameters`."""
+    """The namespace that a case is given, and then its `texts`, over `parameters`."""
 
     def __init__(self, case: Case) -> None:
-        self.dtype = case.inputs[0].dtype
+        self.dtype = case.inputs[0].dtype(0).real.dtype
         # A literal is a double, and would widen the work of an f32 case.
         self.constants: dict[str, Any] = {}
         self.parameters = [f"x{index}" for index in range(len(case.inputs))]
-        self.text = str(case.function(self, *(Term(self, name) for name in self.parameters)))
+        results = case.function(self, *(Term(self, name) for name in self.parameters))
+        self.texts = list(map(str, as_list(results)))
 
     def __getattr__(self, function: str) -> Callable[..., Term]:
         name = {"asin": "arcsin"}.get(function, function)
@@ -48,9 +52,12 @@ class Formula:
     def clip(self, x: Term, low: float, high: None) -> Term:
         return self.maximum(x, low)
 
-    def lift(self, x: Term | float) -> Term:
-        if isinstance(x, Term) or self.dtype(0).itemsize == 8:
+    def angle(self, z: Term) -> Term:
+        return Term(self, f"arctan2({z}.imag, {z}.real)")
+
+    def lift(self, x: Term | complex) -> Term:
+        if isinstance(x, Term) or self.dtype.itemsize == 8:
             return Term(self, str(x))
         name = f"k{len(self.constants)}"
-        self.constants[name] = self.dtype(x)
+        self.constants[name] = (np.complex64 if isinstance(x, complex) else self.dtype.type)(x)
         return Term(self, name)

@@ -16,12 +16,12 @@ import numpy as np
 import reference
 from cases import CASES, EXTRA_CASES, SWEPT_CASES, Case
 from contenders import CONTENDERS, Entry
+from number_cases import NUMBER_CASES
 from row_cases import ROW_CASES
 from varied_cases import VARIED_CASES
 
-BY_NAME = {
-    case.name: case for case in (*CASES, *EXTRA_CASES, *ROW_CASES, *SWEPT_CASES, *VARIED_CASES)
-}
+ALL_CASES = (*CASES, *EXTRA_CASES, *NUMBER_CASES, *ROW_CASES, *SWEPT_CASES, *VARIED_CASES)
+BY_NAME = {case.name: case for case in ALL_CASES}
 # Short calls are timed in batches of about this length, which hides the clock's own cost.
 BATCH_MS = 0.5
 # After a pause, JAX takes about this long to reach its full speed.

@@ -16,11 +16,12 @@ import report
 from cases import CASES, EXTRA_CASES, SWEPT_CASES, Case
 from contenders import CPU_PEERS, OPTIONAL, OURS
 from lane import BY_NAME, Course, Lane
+from number_cases import NUMBER_CASES
 from row_cases import ROW_CASES
 from varied_cases import VARIED_CASES
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
-PARTS = ("cases", "rows", "sweep", "start", "variety")
+PARTS = ("cases", "numbers", "rows", "sweep", "start", "variety")
 # Contenders take turns, so that a slow spell of the machine falls on all alike.
 ROUNDS = 7
 ROW_ROUNDS = 4
@@ -120,7 +121,7 @@ def main() -> None:
     parser.add_argument("--cases", type=names, default=[c.name for c in (*CASES, *EXTRA_CASES)])
     parser.add_argument("--rivals", type=names, default=[*OURS, *CPU_PEERS][1:])
     parser.add_argument(
-        "--varied", default="", help="a pattern for the cases of the rows and the variety"
+        "--varied", default="", help="a pattern for the cases of the numbers, rows and variety"
     )
     parser.add_argument("--avx2", action="store_true", help="keep the libraries from AVX-512")
     parser.add_argument("--output", type=Path, default=BUILD / "bench")
@@ -144,6 +145,11 @@ def main() -> None:
                 results.heats = [
                     race(case, case.size, lanes, folder, paired=paired) for case in chosen
                 ]
+        if "numbers" in options.parts:
+            with contextlib.ExitStack() as stack:
+                lanes = [stack.enter_context(Lane(name)) for name in report.NUMBER_CONTENDERS]
+                chosen = [case for case in NUMBER_CASES if re.search(options.varied, case.name)]
+                results.numbers = [race(case, case.size, lanes, folder) for case in chosen]
         if "rows" in options.parts:
             with contextlib.ExitStack() as stack:
                 lanes = [stack.enter_context(Lane(name)) for name in report.ROW_CONTENDERS]

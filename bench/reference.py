@@ -8,7 +8,7 @@ import numpy as np
 
 from cases import Case
 
-# By the size of an input's elements.
+# By the size of an input's elements, or of their parts.
 TOLERANCES = {2: 4e-2, 4: 1e-4, 8: 1e-10}
 
 
@@ -31,11 +31,17 @@ def as_list(results: Any) -> list[Any]:
     return list(results) if isinstance(results, tuple | list) else [results]
 
 
+def widen(x: np.ndarray) -> np.ndarray:
+    return x.astype(np.complex128 if x.dtype.kind == "c" else np.float64)
+
+
 def compute(case: Case, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-    wide = [x if x.dtype.kind in "iu" else x.astype(np.float64) for x in arrays]
+    wide = [x if x.dtype.kind in "iu" else widen(x) for x in arrays]
     xp = numpy_namespace()
     if not case.backward:
-        return as_list(case.function(xp, *wide))
+        # A `.npy` file cannot name an 8-bit float.
+        results = as_list(case.function(xp, *wide))
+        return [x.astype(np.float16) if x.dtype.kind == "V" else x for x in results]
     if case.gradients:
         return as_list(case.gradients(*wide))
     # Elementwise, so one central difference gives each operand's whole derivative.
@@ -49,7 +55,7 @@ def compute(case: Case, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 
 def check(case: Case, results: Iterable[np.ndarray], expected: Sequence[np.ndarray]) -> None:
-    tolerance = TOLERANCES.get(np.dtype(case.inputs[0].dtype).itemsize)
+    tolerance = TOLERANCES.get(case.inputs[0].dtype(0).real.itemsize)
     results = list(results)
     if len(results) != len(expected):
         raise WrongResult(f"{case.name} has {len(results)} results, not {len(expected)}")
@@ -60,8 +66,8 @@ def check(case: Case, results: Iterable[np.ndarray], expected: Sequence[np.ndarr
         # The terms of a weight's gradient cancel, so its error follows its neighbours' size.
         if case.gradients and wanted.ndim == 1:
             scale = scale + scale.mean()
-        allowed = tolerance * scale if wanted.dtype.kind == "f" else 0
-        error = np.abs(got.astype(np.float64) - wanted)
+        allowed = tolerance * scale if wanted.dtype.kind in "fc" else 0
+        error = np.abs(widen(got) - wanted)
         if case.gradients and wanted.ndim == 2:
             # A row's maximum is given a sum over the row that is 0 but for rounding.
             rows, worst = np.arange(len(error)), error.argmax(axis=1)

@@ -13,6 +13,7 @@ from contenders import CPU_PEERS, OPTIONAL
 
 VARIED_CONTENDERS = ("cwise", "NumPy", "PyTorch", "JAX")
 ROW_CONTENDERS = ("cwise", "PyTorch", "torch.compile", "JAX")
+NUMBER_CONTENDERS = ("cwise", *(name for name in CPU_PEERS if name != "stock MLIR"))
 PACKAGES = ("numpy", "numexpr", "numba", "torch", "jax")
 
 
@@ -43,6 +44,7 @@ class Heat:
 @dataclasses.dataclass
 class Results:
     heats: list[Heat] = dataclasses.field(default_factory=list)
+    numbers: list[Heat] = dataclasses.field(default_factory=list)
     rows: list[Heat] = dataclasses.field(default_factory=list)
     sweep: list[Heat] = dataclasses.field(default_factory=list)
     variety: list[Heat] = dataclasses.field(default_factory=list)
@@ -155,6 +157,10 @@ def write(results: Results, folder: Path) -> str:
             sections.append(summary + ".\n")
             draw(counted, summary, folder / "speed.svg")
         sections += ["### cwise alone\n", tabulate_ours(results.heats)]
+    if results.numbers:
+        sections += ["### Complex numbers and 8-bit floats\n"]
+        sections += [tabulate_peers(results.numbers, NUMBER_CONTENDERS)]
+        sections.append(f"{summarize(results.numbers)}.\n")
     if results.rows:
         sections += ["### Rows\n", tabulate_peers(results.rows, ROW_CONTENDERS)]
         sections.append(f"{summarize(results.rows)}.\n")

@@ -120,10 +120,10 @@ struct CollapsedLayout {
     };
     for (auto group : op.getReassociation().getAsRange<ArrayAttr>()) {
       Value count = one, stride = one;
-      for (const APInt &axis : llvm::reverse(
-               llvm::to_vector(group.getAsValueRange<IntegerAttr>()))) {
-        Value ownSize = source.getSizes()[axis.getZExtValue()];
-        Value ownStride = source.getStrides()[axis.getZExtValue()];
+      for (Attribute member : llvm::reverse(group)) {
+        int64_t axis = cast<IntegerAttr>(member).getInt();
+        Value ownSize = source.getSizes()[axis];
+        Value ownStride = source.getStrides()[axis];
         // The stride of an axis with one element means nothing.
         stride = arith::SelectOp::create(builder, equal(count, one), ownStride,
                                          stride);

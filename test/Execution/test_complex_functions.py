@@ -54,8 +54,8 @@ CASES = {
         +inf +x +0 -inf; -inf +inf +3q -inf; +inf +inf +1q -inf; ±inf nan nan ±inf;
         nan finite nan nan; nan +inf nan -inf; nan nan nan nan""",
     "acosh": """±0 +0 +0 +2q; finite +inf +inf +2q; ±x nan nan nan; +0 nan nan ±2q;
-        -inf +x +inf +4q; +inf +x +inf +0; -inf +inf +inf +3q; +inf +inf +inf +1q; ±inf nan +inf nan;
-        nan finite nan nan; nan +inf +inf nan; nan nan nan nan""",
+        -inf +x +inf +4q; +inf +x +inf +0; -inf +inf +inf +3q; +inf +inf +inf +1q;
+        ±inf nan +inf nan; nan finite nan nan; nan +inf +inf nan; nan nan nan nan""",
     "asinh": """+0 +0 +0 +0; +x +inf +inf +2q; finite nan nan nan; +inf +x +inf +0;
         +inf +inf +inf +1q; +inf nan +inf nan; nan +0 nan +0; nan ±x nan nan; nan +inf ±inf nan;
         nan nan nan nan""",
