@@ -28,6 +28,7 @@ from lane import Course, Lane
 from mlir_text import write_program
 from reference import WrongResult
 from report import format_table
+from number_cases import NUMBER_CASES
 from row_cases import ROW_CASES
 
 RUNNER = Path(os.environ.get("CWISE_BIN", Path(__file__).parents[1] / "build/bin"), "cwise-run")
@@ -167,7 +168,7 @@ def main() -> int:
     parser.add_argument("--repeat", type=int, default=31)
     parser.add_argument("--size", type=int, help="one leading extent for every case")
     options = parser.parse_args()
-    known = {case.name: case for case in (*LARGE_CASES, *ROW_CASES)}
+    known = {case.name: case for case in (*LARGE_CASES, *NUMBER_CASES, *ROW_CASES)}
     chosen = options.cases.split(",") if options.cases else list(known)
     peers = list(filter(None, options.peers.split(",")))
     for given, choices in ((chosen, known), (peers, GPU_PEERS)):

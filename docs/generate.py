@@ -18,8 +18,9 @@ NOTICE = "<!-- Written by `make docs` from include/cwise. -->\n"
 Record = dict[str, Any]
 
 # The classes of element type, by the names of their constraints.
-ELEMENTS = {"Any": "any", "Number": "int, float", "Bits": "bool, int"}
-ELEMENTS |= {"Int": "int", "Float": "float", "Bool": "bool"}
+ELEMENTS = {"Bool": "bool", "Int": "int", "Float": "float", "Complex": "complex", "Any": "any"}
+ELEMENTS |= {"Bits": "bool, int", "Real": "int, float", "Inexact": "float, complex"}
+ELEMENTS |= {"Ordered": "bool, int, float", "Number": "int, float, complex", "Part": "`f32`, `f64`"}
 
 OPS_PREFACE = """# Ops
 

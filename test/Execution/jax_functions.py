@@ -15,6 +15,11 @@ def ints(*shape, low=0, high=6, dtype=np.int32):
     return lambda random: random.integers(low, high, shape).astype(dtype)
 
 
+def complex_numbers(*shape):
+    return lambda random: floats(*shape)(random) + 1j * floats(*shape)(random)
+
+
+Z = complex_numbers(6, 8)
 X, ROW, POSITIVE = floats(6, 8), floats(8), floats(6, 8, low=0.1)
 ANY_INT = ints(6, 8, low=-100, high=100)
 # JAX clamps, drops or fills at the indices that are out of bounds.
@@ -149,6 +154,21 @@ FUNCTIONS = {
     "clip and where": (
         lambda x, y: jnp.where(x > y, jnp.clip(x, -1, y), lax.clamp(0.0, x, y)),
         X,
+        X,
+    ),
+    "complex arithmetic": (lambda z, w, x: (z * w + z / w - x * z, jnp.conj(z) == w), Z, Z, X),
+    "complex parts": (lambda z: (z.real, z.imag, jnp.abs(z), jnp.angle(z), jnp.sign(z)), Z),
+    "complex functions": (
+        lambda z, x: (jnp.exp(1j * x), jnp.log(z), jnp.sqrt(z), jnp.tanh(z), lax.complex(x, x)),
+        Z,
+        X,
+    ),
+    "complex reductions": (lambda z: (z.sum(0), z.prod(1), jnp.cumsum(z, 1), z @ z[0]), Z),
+    "complex gradient": (jax.grad(lambda z: jnp.abs(jnp.sin(z) * z).sum()), Z),
+    "quantizing": (
+        lambda x: [
+            (x * 8).astype(to).astype(x.dtype) for to in (jnp.float8_e4m3fn, jnp.float8_e5m2)
+        ],
         X,
     ),
 }

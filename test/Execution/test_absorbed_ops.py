@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import oracle
 from harness import Program, assert_close, assert_same, movement, optimize
 from harness.values import uniform
 
@@ -88,8 +89,10 @@ def test_a_load_out_of_bounds_is_an_error(target):
 def test_what_is_converted_to_upstream_keeps_its_values(cpu, style):
     p = Program(style)
     results = movement.use_every_op(p, p.argument(uniform((4, 6))))
+    z = p.argument(uniform((4, 6), "complex<f64>"))
+    results += [p.op("mul", z, z), p.op("exp", z), p.reduce("reduce_prod", z, [1])]
     text = optimize(p.text(*results), "--convert-cwise-to-linalg")
     assert " cwise." not in text
     assert " cwl." not in text
     for got, result in zip(cpu.run(text, *p.inputs, results=len(results)), results, strict=True):
-        assert_close(got, result.expected(), rtol=1e-6, label=result.label)
+        assert_close(got, oracle.nearest(result.expected()), rtol=1e-6, label=result.label)

@@ -61,6 +61,15 @@ def test_result_may_overlap_arguments(build, target, other):
     assert_same(a, expected)
 
 
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+def test_complex_numbers_need_only_be_aligned_as_their_parts(tmp_path, target, dtype):
+    x, got = (np.arange(141, dtype=dtype(0).real.dtype)[1:].view(dtype) for _ in range(2))
+    program = Program("dynamic")
+    source = program.text(program.op("conj", program.argument(x)))
+    assert Library.compile(tmp_path, source, target).run([x], [got]) == OK
+    assert_same(got, x.conj())
+
+
 def test_unfit_tensors_are_refused(build, target):
     library, fit = build(target), random(2, 3)
     misaligned = np.zeros(25, np.uint8)[1:].view(np.float32).reshape(2, 3)

@@ -114,3 +114,13 @@ def test_bf16_is_rounded_by_the_hardware(tmp_path):
         "cvt.rn.bf16"
         in to_ptx(tmp_path, program.text(program.op("square", x)), "sm_90").read_text()
     )
+
+
+@pytest.mark.parametrize(("element", "suffix"), [("f8E4M3FN", "e4m3x2"), ("f8E5M2", "e5m2x2")])
+@pytest.mark.parametrize("arch", ["sm_80", "sm_90"])
+def test_the_hardware_rounds_to_bytes_where_it_can(ptxas, tmp_path, element, suffix, arch):
+    program = Program()
+    x = program.argument(np.zeros(64, np.float32))
+    ptx = to_ptx(tmp_path, program.text(program.cast(x, element)), arch)
+    assert (f"cvt.rn.satfinite.{suffix}.f32" in ptx.read_text()) == (arch == "sm_90")
+    assemble(ptxas, ptx, arch)

@@ -8,7 +8,7 @@ import pytest
 import scipy.special
 
 from harness import EXAMPLES, assert_close, assert_same
-from oracle.elements import FLOATS, element_of
+from oracle.elements import element_of
 
 jax = pytest.importorskip("jax")
 
@@ -17,7 +17,7 @@ from jax.interpreters.mlir import ir, make_ir_context  # noqa: E402
 from jax_functions import FUNCTIONS, SYMBOLIC  # noqa: E402
 
 # JAX's own functions are good to a few ULP, and it may keep bfloat16 values wider.
-TOLERANCES = {"f32": 2e-5, "bf16": 2e-2}
+TOLERANCES = {"f32": 2e-5, "complex<f32>": 2e-5, "bf16": 2e-2}
 
 
 def get_stablehlo(function, *arguments):
@@ -30,7 +30,7 @@ def assert_agrees(target, source, function, arguments):
     results = target.run(source, *arguments, results=len(expected))
     for index, (got, wanted) in enumerate(zip(results, expected, strict=True)):
         assert got.dtype == wanted.dtype
-        if element_of(got) in FLOATS:
+        if element_of(got) in TOLERANCES:
             tolerance = TOLERANCES[element_of(got)]
             assert_close(got, wanted, rtol=tolerance, atol=tolerance / 10, label=index)
         else:

@@ -54,6 +54,14 @@ def write_every_op():
     results += [p.sum_to(real, p.constant(array([0, 0, 0], "f32")))]
     results += [p.reduce(f"reduce_{name}", near, [1]) for name in ("any", "all")]
     results += [p.op("fma", real, real, real), p.op("broadcast_fma", real, real, results[-3])]
+    z = p.op("complex", real, p.op("neg", real))
+    results += [p.op(name, z) for name in oracle.ops_taking("complex<f32>", oracle.UNARY)]
+    results += [
+        p.op("mul", z, real),
+        p.op("div", z, p.constant(array([[1j, 2, 3]] * 2, z.element))),
+    ]
+    for element in ("f8E4M3FN", "f8E5M2"):
+        results.append(p.op("broadcast_mul", p.cast(real, element), p.constant(array(3, element))))
     return p, results + movement.use_every_op(p, real)
 
 
@@ -72,6 +80,7 @@ def store(name):
         )
     )
     values = [np.asarray(oracle.nearest(result.expected())) for result in results]
+    values = [x.view("V1") if x.dtype.name.startswith("float8") else x for x in values]
     inputs = {f"input{index}": x for index, x in enumerate(program.inputs)}
     np.savez_compressed(text.with_suffix(".npz"), *values, **inputs)
 
@@ -88,8 +97,10 @@ def test_same_values(cpu, tmp_path, name):
     for key in results:
         got = load(tmp_path / f"{key}.npy")
         expected = stored[key].view(got.dtype)
-        if got.dtype == np.float32:
+        if got.dtype in (np.float32, np.complex64):
             assert_close(got, expected, rtol=3e-7, label=key)
+        elif got.dtype == "V1":
+            assert got.tobytes() == expected.tobytes(), key
         else:
             assert_same(got, expected, key)
 

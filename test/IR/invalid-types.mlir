@@ -111,3 +111,29 @@ func.func @sparse_constant() {
   %0 = cwise.constant sparse<[[0]], [1.0]> : tensor<2xf32>
   return
 }
+
+// -----
+
+!z = tensor<2xcomplex<f32>>
+func.func @order_of_complex(%z: !z) {
+  // expected-error @+1 {{f32 or f64 values, but got 'tensor<2xcomplex<f32>>'}}
+  %0 = cwise.less %z, %z : (!z, !z) -> tensor<2xi1>
+  return
+}
+
+// -----
+
+!z = tensor<2xcomplex<f32>>
+func.func @real_factor_of_other_width(%z: !z, %x: tensor<2xf64>) {
+  // expected-error @+1 {{cwise.cast}}
+  %0 = cwise.mul %z, %x : (!z, tensor<2xf64>) -> !z
+  return
+}
+
+// -----
+
+func.func @complex_of_narrow_parts(%x: tensor<2xf16>) {
+  // expected-error @+1 {{operand #0 must be tensor of f32 or f64 values}}
+  %0 = cwise.complex %x, %x : (tensor<2xf16>, tensor<2xf16>) -> tensor<2xcomplex<f32>>
+  return
+}

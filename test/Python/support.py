@@ -33,7 +33,7 @@ def assert_matches(got, expected, ulps=None, atol=0.0):
     differences = []
     for index, (x, y) in enumerate(_pair_up(got, expected)):
         is_exact = ulps is None or y.dtype.kind in "biu"
-        rtol = None if is_exact else ulps * float(np.spacing(y.dtype.type(1)))
+        rtol = None if is_exact else ulps * float(np.spacing(y.dtype.type(1).real))
         x, y = (a.astype(a.dtype.newbyteorder("=")) for a in (x, y))
         differences.append((f"array {index}", difference(x, y, rtol=rtol, atol=atol)))
     report(differences)

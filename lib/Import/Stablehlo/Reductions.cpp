@@ -303,7 +303,7 @@ static Value importDot(Reader &in) {
   Type wide = isa<IntegerType>(element)
                   ? in.builder.getIntegerType(width == 1 ? 64 : width)
               : width < 32 ? in.builder.getF32Type()
-                           : element;
+                           : getPartType(element);
   Value zeros = in.broadcast(in.emit.constant(getZero(wide)).getValue(),
                              ArrayRef(sizes).take_front(rank));
   auto getMap = [&](ArrayRef<int64_t> axes) {
@@ -311,19 +311,27 @@ static Value importDot(Reader &in) {
   };
   SmallVector<utils::IteratorType> kinds(rank, utils::IteratorType::parallel);
   kinds.resize(sizes.size(), utils::IteratorType::reduction);
-  SmallVector<Value> factors{in[0].to(wide).getValue(),
-                             in[1].to(wide).getValue()};
-  auto product = linalg::GenericOp::create(
-      in.builder, in.loc, zeros.getType(), factors, zeros,
-      ArrayRef{getMap(loops[0]), getMap(loops[1]),
-               getMap(llvm::to_vector(llvm::seq(rank)))},
-      kinds, [](OpBuilder &builder, Location loc, ValueRange scalars) {
-        ArithBuilder arith(builder, loc);
-        linalg::YieldOp::create(
-            builder, loc,
-            arith.add(scalars[2], arith.mul(scalars[0], scalars[1])));
-      });
-  return in.emit.wrap(product.getResult(0)).to(element).getValue();
+  auto contract = [&](Expr x, Expr y) {
+    SmallVector<Value> factors{x.to(wide).getValue(), y.to(wide).getValue()};
+    auto product = linalg::GenericOp::create(
+        in.builder, in.loc, zeros.getType(), factors, zeros,
+        ArrayRef{getMap(loops[0]), getMap(loops[1]),
+                 getMap(llvm::to_vector(llvm::seq(rank)))},
+        kinds, [](OpBuilder &builder, Location loc, ValueRange scalars) {
+          ArithBuilder arith(builder, loc);
+          linalg::YieldOp::create(
+              builder, loc,
+              arith.add(scalars[2], arith.mul(scalars[0], scalars[1])));
+        });
+    return in.emit.wrap(product.getResult(0));
+  };
+  if (!isa<ComplexType>(element))
+    return contract(in[0], in[1]).to(element).getValue();
+  auto [a, b] = Complex(in[0].to(element));
+  auto [c, d] = Complex(in[1].to(element));
+  return makeComplex(contract(a, c) - contract(b, d),
+                     contract(a, d) + contract(b, c))
+      .getValue();
 }
 
 void stablehlo::addReductionRules(Rules &rules) {

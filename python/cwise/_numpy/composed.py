@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -147,6 +148,11 @@ def _nextafter(x: Node, y: Node) -> Node:
 
 
 def _spacing(x: Node) -> Node:
+    if graph.is_extension_float(x.dtype):
+        # The type may have no infinity to step towards, and past the largest number it overflows.
+        largest = apply("copysign", constant(sys.modules["ml_dtypes"].finfo(x.dtype).max), x)
+        step = select(test("equal", x, largest), x + x, apply("nextafter", x, largest) - x)
+        return select(test("is_inf", x), math.nan, step)
     # For float16, NumPy steps upwards from negative numbers too.
     sign = x.dtype.type(1 if x.dtype == np.float16 else -1)
     away = select(x < 0, constant(sign * x.dtype.type(math.inf)), math.inf)

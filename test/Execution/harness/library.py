@@ -8,7 +8,7 @@ from .commands import compile_to
 
 OK, BAD_ARGUMENT, BAD_SHAPE, OUT_OF_MEMORY = range(4)
 HOST, CUDA = 1, 2
-CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
+CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 
 
 class Tensor(c.Structure):
