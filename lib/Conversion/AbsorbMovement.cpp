@@ -160,14 +160,21 @@ struct MovementAbsorber {
       offsets[axis] = start;
       parts.push_back(place(input, offsets, shape).elements);
     }
-    // At each point, all parts but one give zero bits.
     emit.replace(op, emit.mapElements(loc, shape, parts, element,
                                       [&](ArithEmitter &, ArrayRef<Expr> in) {
-                                        Expr bits = in[0].asSigned();
+                                        Expr merged = in[0];
                                         for (Expr part : in.drop_front())
-                                          bits = bits | part.asSigned();
-                                        return bits.as(element);
+                                          merged = mergeBits(merged, part);
+                                        return merged;
                                       }));
+  }
+
+  /// At each point of a concatenation, all parts but one give zero bits.
+  static Expr mergeBits(Expr x, Expr y) {
+    if (x.isComplex())
+      return makeComplex(mergeBits(real(x), real(y)),
+                         mergeBits(imag(x), imag(y)));
+    return (x.asSigned() | y.asSigned()).as(x.getType());
   }
 
   /// An insertion into a tensor that is being filled joins the fill. That also

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _interop, _targets, _tree
+from ._torch import bridge
 
 _MAX_SPECIALIZATIONS = 256
 _MAX_SERVED = 16
@@ -181,13 +182,24 @@ class Function(_core.Dispatcher):
         structure: Any,
         leaves: Sequence[Any],
         chosen: Specialization,
-        hooked: _core.HookedCall | None = None,
+        delegate: Any = None,
     ) -> None:
-        """Lets the extension serve such calls by itself."""
-        if chosen in self._routes or _interop.find_owners(leaves):
+        """Lets the extension serve such calls by itself, or hand them to `delegate`."""
+        if chosen in self._routes:
             return
+        tensors = None
+        if owners := _interop.find_owners(leaves):
+            gpus = {owner.gpu for owner in owners.values()}
+            are_tensors = list(map(bridge.is_tensor, leaves))
+            is_plain = sum(are_tensors) == len(owners) and len(gpus) == 1
+            # PyTorch must be told of a write, and on a GPU a NumPy array is copied.
+            is_plain &= not any(type(x) is np.ndarray for x in leaves) or gpus == {None}
+            is_plain &= all(place is None for place in chosen.outputs)
+            if not (is_plain and bridge.is_available()):
+                return
+            tensors = bridge.describe_call(are_tensors, gpus.pop())
         is_flat = structure is None or structure == _tree.get_flat_structure(len(leaves))
-        route = _core.Route(None if is_flat else structure, chosen.variant, hooked)
+        route = _core.Route(None if is_flat else structure, chosen.variant, delegate, tensors)
         self._routes = dict([(chosen, route), *list(self._routes.items())[:_MAX_SERVED]])
         self._serve(tuple(self._routes.values()))
 

@@ -5,7 +5,7 @@ import contextvars
 import functools
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -189,6 +189,23 @@ class _Streaming(Library):
             _core.order_streams(self.gpu or 0, stream, own)
 
 
+def list_torch_observers() -> list[Callable[[], Any]]:
+    """Each tells whether a mode, a transformation or a tracer of PyTorch's is active."""
+    native = sys.modules["torch"]._C
+    return [
+        native._len_torch_dispatch_stack,
+        native._is_torch_function_mode_enabled,
+        native._are_functorch_transforms_active,
+        native._is_tracing,
+    ]
+
+
+def is_torch_observing() -> bool:
+    """Whether PyTorch is to see each op, as when it traces or differentiates forwards."""
+    is_dual = sys.modules["torch"].autograd.forward_ad._current_level >= 0
+    return is_dual or any(observer() for observer in list_torch_observers())
+
+
 class _Torch(_Streaming):
     """Goes around DLPack's methods where it can, which here take longer than a small op."""
 
@@ -201,25 +218,13 @@ class _Torch(_Streaming):
         return self.gpu is None
 
     @staticmethod
-    def is_observed() -> bool:
-        """Whether PyTorch is to see each op, as when it traces or differentiates forwards."""
-        torch = sys.modules["torch"]
-        return bool(
-            torch._C._len_torch_dispatch_stack()
-            or torch._C._is_torch_function_mode_enabled()
-            or torch._C._are_functorch_transforms_active()
-            or torch.autograd.forward_ad._current_level >= 0
-            or torch.jit.is_tracing()
-        )
-
-    @staticmethod
     def is_ordinary(array: Any) -> bool:
         torch = sys.modules["torch"]
         return (
             type(array) in (torch.Tensor, torch.nn.Parameter)
             and array.layout is torch.strided
             and (array.is_cpu or (array.is_cuda and not torch.version.hip))
-            and not (array.is_nested or array.is_conj() or array.is_neg() or _Torch.is_observed())
+            and not (array.is_nested or array.is_conj() or array.is_neg() or is_torch_observing())
             and _has_our_dtype(array)
         )
 

@@ -20,6 +20,7 @@ from ._direct.rerun import Rerun
 from ._function import Function, Refusal, Specialization, Table, make_readable
 from ._hooks import follow
 from ._report import Report
+from ._torch import bridge, modules, routing
 from ._trace import context, graph
 from ._tracebacks import drop_our_frames
 
@@ -95,6 +96,7 @@ class Jitted(_Typed[P, R]):
                 vars(self).setdefault(name, value)
         self._function: Callable[..., Any] = function
         self._options = options
+        self._router = routing.Router(function, options, Jitted._call)
         self._is_disabled = options.role is Role.FUNCTION and os.environ.get(
             "CWISE_DISABLE", "0"
         ) not in ("", "0")
@@ -104,7 +106,7 @@ class Jitted(_Typed[P, R]):
         report = Report()
         with report.logging():
             result = _core.call_in_default_float_mode(lambda: self._route(args, kwargs, report))
-            report.result = result.run(args, kwargs) if type(result) is _core.HookedCall else result
+            report.result = result.run(args, kwargs) if type(result) is _core.Delegation else result
         return report
 
     def mlir(self, /, *args: Any, **kwargs: Any) -> str:
@@ -232,7 +234,7 @@ class Jitted(_Typed[P, R]):
         return _core.HookedCall(function, session, policy.takes_all or report is not None)
 
     def _route(self, args: Sequence[Any], kwargs: dict[str, Any], report: Report | None) -> Any:
-        """The result, or the `HookedCall` that is to compute it."""
+        """The result, or the `Delegation` that is to compute it."""
         role = self._options.role
         used: list[Specialization] = []
         known = self._table.count
@@ -241,12 +243,16 @@ class Jitted(_Typed[P, R]):
             obstacle = _find_obstacle(leaves) if role is Role.FUNCTION else None
         except RecursionError:
             obstacle = "an argument holds itself"
+        is_open = role is Role.FUNCTION and not (self._is_disabled or obstacle)
+        captured = is_open and not self._takes_out(kwargs) and self._router.find(args, leaves)
         if self._is_disabled or obstacle:
             result: Any = Refusal(obstacle or "CWISE_DISABLE is set", is_lasting=False)
         elif role is Role.RULE and (kind := _tree.find_opaque(structure)):
             raise context.unsupported(
                 f"an argument of type {kind.__name__}", "pass arrays and numbers"
             )
+        elif captured and self._router.must_capture(leaves):
+            result = Refusal("PyTorch's autograd or autocast is to follow it", is_lasting=False)
         elif integration := next((x for x in INTEGRATIONS if any(map(x.claims, leaves))), None):
             result = integration.apply(self, structure, leaves)
         else:
@@ -259,14 +265,18 @@ class Jitted(_Typed[P, R]):
                 result = Refusal(f"it raises {error!r}", is_lasting=False)
             is_refused = type(result) is Refusal
             if not is_refused or (result.is_lasting and role is Role.FUNCTION):
-                self._add_route(
-                    structure, leaves, used[0], self._hook(kwargs, None) if is_refused else None
-                )
+                delegate = None
+                if is_refused:
+                    delegate = captured.call if captured else self._hook(kwargs, None)
+                self._add_route(structure, leaves, used[0], delegate)
         if type(result) is Refusal:
             if report:
                 report.python_reason = result.reason
+            if captured:
+                explained = report and functools.partial(captured.explain, report)
+                return _core.Delegation(explained or captured.call)
             if role is Role.FUNCTION:
-                return self._hook(kwargs, report)
+                return _core.Delegation(self._router.shield(self._hook(kwargs, report)))
             if any(x.claims(leaf) for x in INTEGRATIONS for leaf in leaves):
                 raise context.TraceError(
                     f"cwise cannot differentiate this call, since {result.reason}"
@@ -286,6 +296,14 @@ class Jitted(_Typed[P, R]):
         except Exception as error:
             raise drop_our_frames(error)  # noqa: B904
 
+    if not TYPE_CHECKING:
+
+        def __call__(self, /, *args, **kwargs):
+            """Only Dynamo comes here, which can follow no call that is written in C."""
+            if routing.is_inlined(id(self._router)) and not self._takes_out(kwargs):
+                return self._function(*args, **kwargs)
+            return _core.Dispatcher.__call__(self, *args, **kwargs)
+
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         return self if instance is None else _Bound(self, instance)
 
@@ -300,6 +318,9 @@ class Jitted(_Typed[P, R]):
 
     def __repr__(self) -> str:
         return f"cwise.jit({self._function!r})"
+
+
+_core.bypass_python_call(Jitted)
 
 
 class _Bound(functools.partial[Any]):
@@ -364,4 +385,9 @@ def jit(
         options = _arguments.read_options(
             function._function, target, names, strict or inner.is_strict
         )
+    if bridge.is_module(function):
+        again = functools.partial(
+            jit, target=target, static_argnames=options.static_names, strict=strict
+        )
+        return modules.make_twin(function, Jitted(function, options), again)
     return Jitted(function, options)

@@ -39,9 +39,10 @@ class Step:
     location: Location
     reason: str
     runs: int = 0
+    library: str = "NumPy"
 
     def __str__(self) -> str:
-        return f"Left to NumPy{_count(self.runs)}: {self.reason}{_quote(self.location)}"
+        return f"Left to {self.library}{_count(self.runs)}: {self.reason}{_quote(self.location)}"
 
 
 @dataclasses.dataclass
@@ -81,8 +82,9 @@ class Report:
             _core.log_launches(False)
             self.note_launches(())
 
-    def note_step(self, location: Location, reason: str) -> None:
-        self.entries.setdefault((location, reason), Step(location, str(reason))).runs += 1
+    def note_step(self, location: Location, reason: str, library: str = "NumPy") -> None:
+        step = Step(location, str(reason), library=library)
+        self.entries.setdefault((location, reason), step).runs += 1
 
     def note_miss(self, cause: str) -> None:
         self.entries[len(self.entries)] = Compilation(cause)

@@ -145,9 +145,7 @@ static const CwiseTensor *findModel(const CwiseTensor &result,
   return model;
 }
 
-/// Sets dense strides, in bytes, and returns the size.
-static int64_t layOut(const CwiseTensor &result, const CwiseTensor *model,
-                      PerAxis &strides) {
+static PerAxis orderLike(const CwiseTensor &result, const CwiseTensor *model) {
   PerAxis order;
   std::iota(order.begin(), order.begin() + result.rank, 0);
   // An axis along which the model stands still keeps its place.
@@ -159,8 +157,12 @@ static int64_t layOut(const CwiseTensor &result, const CwiseTensor *model,
       if (int64_t step = getStep(order[outer]);
           step != 0 && step < getStep(order[inner]))
         std::swap(order[outer], order[inner]);
+  return order;
+}
 
-  int64_t bytes = result.typeBits / 8;
+/// Sets dense strides for elements of `bytes`, and returns the size.
+static int64_t layOut(const CwiseTensor &result, const int64_t *order,
+                      int64_t bytes, PerAxis &strides) {
   bool isEmpty = false;
   for (int place = result.rank - 1; place >= 0; --place) {
     int64_t extent = result.shape[order[place]];
@@ -179,17 +181,6 @@ nb::object python::makeArray(PyTypeObject *type, nb::object dtype,
       type, reinterpret_cast<PyArray_Descr *>(dtype.release().ptr()),
       int(shape.size()), shape.data(), strides, data,
       data ? NPY_ARRAY_WRITEABLE : 0, nullptr));
-}
-
-static nb::object makeArrayLike(PyTypeObject *type, const CwiseTensor &tensor,
-                                const int64_t *strides, void *data,
-                                nb::object owner) {
-  nb::object array =
-      makeArray(type, getDtype(tensor.typeCode, tensor.typeBits),
-                std::span(tensor.shape, tensor.rank), strides, data);
-  if (data && PyArray_SetBaseObject(asArray(array), owner.release().ptr()) < 0)
-    nb::raise_python_error();
-  return array;
 }
 
 /// A store past the caches holds up loads from just behind it in any page,
@@ -211,14 +202,39 @@ nb::object python::allocate(const CwiseTensor &result,
                             std::span<const CwiseTensor> arguments) {
   PerAxis strides;
   const CwiseTensor *model = findModel(result, arguments);
-  int64_t bytes = layOut(result, model, strides);
+  int64_t bytes = layOut(result, orderLike(result, model).data(),
+                         result.typeBits / 8, strides);
   // NumPy is quicker with strides that it has made itself.
   if (bytes < kPooledBytes)
-    return makeArrayLike(&PyArray_Type, result,
-                         model ? strides.data() : nullptr, nullptr, {});
+    return makeArray(&PyArray_Type, getDtype(result.typeCode, result.typeBits),
+                     std::span(result.shape, result.rank),
+                     model ? strides.data() : nullptr);
   return makePooledArray(getDtype(result.typeCode, result.typeBits),
                          std::span(result.shape, result.rank), strides.data(),
                          bytes, choosePlaceInPage(arguments));
+}
+
+nb::object ResultMaker::allocate(size_t index, CwiseTensor result,
+                                 std::span<const CwiseTensor> arguments) const {
+  PerAxis strides;
+  std::span<const int64_t> order = getOrder(index);
+  layOut(result,
+         order.empty() ? orderLike(result, findModel(result, arguments)).data()
+                       : order.data(),
+         /*bytes=*/1, strides);
+  result.strides = strides.data();
+  return make(result);
+}
+
+nb::object python::viewAsArray(const CwiseTensor &tensor, nb::handle type) {
+  PerAxis strides;
+  for (int axis = 0; tensor.strides && axis < tensor.rank; ++axis)
+    strides[axis] = tensor.strides[axis] * (tensor.typeBits / 8);
+  return makeArray(reinterpret_cast<PyTypeObject *>(type.ptr()),
+                   getDtype(tensor.typeCode, tensor.typeBits),
+                   std::span(tensor.shape, tensor.rank),
+                   tensor.strides ? strides.data() : nullptr,
+                   static_cast<char *>(tensor.data) + tensor.byteOffset);
 }
 
 namespace {
@@ -264,20 +280,18 @@ nb::object python::fromDlpack(const nb::capsule &capsule,
   if (tensor->rank > CWISE_MAX_RANK || tensor->typeLanes != 1)
     nb::raise_type_error("cwise takes arrays of at most 64 axes and one lane");
 
-  PerAxis strides;
   // Given no data, NumPy would allocate some.
-  if (layOut(*tensor, nullptr, strides) > 0 && !tensor->data)
+  if (!tensor->data &&
+      std::count(tensor->shape, tensor->shape + tensor->rank, 0) == 0)
     nb::raise_type_error("an array has no memory of its own, as happens inside "
                          "torch.func; pass a plain array");
-  for (int axis = 0; tensor->strides && axis < tensor->rank; ++axis)
-    strides[axis] = tensor->strides[axis] * (tensor->typeBits / 8);
   bool isOnHost = tensor->deviceType == CWISE_HOST ||
                   tensor->deviceType == CWISE_CUDA_PINNED;
-  nb::object array = makeArrayLike(
-      isOnHost ? &PyArray_Type
-               : reinterpret_cast<PyTypeObject *>(deviceClass.ptr()),
-      *tensor, strides.data(),
-      static_cast<char *>(tensor->data) + tensor->byteOffset, capsule);
+  nb::object array = viewAsArray(*tensor, isOnHost ? nb::handle(&PyArray_Type)
+                                                   : nb::handle(deviceClass));
+  if (tensor->data &&
+      PyArray_SetBaseObject(asArray(array), capsule.inc_ref().ptr()) < 0)
+    nb::raise_python_error();
   if (!isWritable)
     PyArray_CLEARFLAGS(asArray(array), NPY_ARRAY_WRITEABLE);
   return array;

@@ -84,6 +84,24 @@ nb::object makeArray(PyTypeObject *type, nb::object dtype,
 nb::object allocate(const CwiseTensor &result,
                     std::span<const CwiseTensor> arguments);
 
+/// Has another library allocate results.
+class ResultMaker {
+public:
+  /// A result's axes, the outermost first, or none if the arguments decide.
+  virtual std::span<const int64_t> getOrder(size_t index) const = 0;
+  /// An array over new memory, with this element type, shape and strides.
+  virtual nb::object make(const CwiseTensor &layout) const = 0;
+
+  nb::object allocate(size_t index, CwiseTensor result,
+                      std::span<const CwiseTensor> arguments) const;
+
+protected:
+  ~ResultMaker() = default;
+};
+
+/// An array of the class `type` over a tensor's memory, which it does not own.
+nb::object viewAsArray(const CwiseTensor &tensor, nb::handle type);
+
 /// Whether a DLPack capsule is of the kind that can be marked read-only.
 bool isVersioned(const nb::capsule &capsule);
 

@@ -3,6 +3,7 @@
 #include "Dispatcher.h"
 #include "Gil.h"
 #include "Hooks.h"
+#include "Tensors.h"
 #include "Variant.h"
 #include "cwise/Abi/FloatMode.h"
 
@@ -105,10 +106,12 @@ private:
 
 /// Null if the call does not suit, or if an index is out of bounds. Such a
 /// program has written nothing, and the general path lets NumPy raise.
-nb::object callProgram(const Variant &variant, Variant::Arguments arguments,
-                       Arena &arena) {
+nb::object callProgram(const Variant &variant,
+                       const std::optional<TensorCall> &tensors,
+                       Variant::Arguments arguments, Arena &arena) {
   try {
-    return variant.call(arguments, arena);
+    return tensors ? tensors->run(variant, arguments, arena)
+                   : variant.call(arguments, arena);
   } catch (nb::python_error &error) {
     if (!error.matches(PyExc_IndexError))
       throw;
@@ -116,16 +119,32 @@ nb::object callProgram(const Variant &variant, Variant::Arguments arguments,
   }
 }
 
+nb::object runDelegate(nb::handle delegate, PyObject *arguments,
+                       PyObject *keywords) {
+  return nb::isinstance<HookedCall>(delegate)
+             ? nb::inst_ptr<HookedCall>(delegate)->run(arguments, keywords)
+             : own(callPython(PyObject_Call, delegate.ptr(), arguments,
+                              keywords));
+}
+
+/// What `_call` returns to have a callable take the call over, in the caller's
+/// own floating-point mode.
+struct Delegation {
+  nb::object delegate;
+};
+
 /// The calls that a variant serves, by its program or else by running Python.
 struct Route {
   /// Of the positional arguments and the keywords. Without them, the arguments
   /// are the leaves.
   std::optional<std::pair<Pattern, Pattern>> patterns;
   nb::object variant;
-  nb::object hooked;
+  /// None, a `HookedCall`, or any other callable that takes the call over.
+  nb::object delegate;
+  std::optional<TensorCall> tensors;
 
   void traverse(Visitor &visit) const {
-    visit(variant, hooked);
+    visit(variant, delegate);
     if (patterns) {
       patterns->first.traverse(visit);
       patterns->second.traverse(visit);
@@ -150,16 +169,17 @@ struct Route {
     } else if (keywords && PyDict_GET_SIZE(keywords) != 0) {
       return {};
     }
-    if (hooked.is_none())
-      return callProgram(chosen, leaves, arena);
-    if (!chosen.suits(leaves, arena))
+    if (delegate.is_none())
+      return callProgram(chosen, tensors, leaves, arena);
+    if (tensors ? !tensors->suits(chosen, leaves, arena)
+                : !chosen.suits(leaves, /*admitsDevice=*/false, arena))
       return {};
-    return nb::inst_ptr<HookedCall>(hooked)->run(arguments, keywords);
+    return runDelegate(delegate, arguments, keywords);
   }
 };
 
 /// The base of callables. A call that no route serves goes to their `_call`,
-/// which returns the result, or a `HookedCall` that is to compute it.
+/// which returns the result or a `Delegation`.
 struct Dispatcher {
   void traverse(Visitor &visit) const { visit(routes); }
 
@@ -188,8 +208,9 @@ static PyObject *dispatch(PyObject *self, PyObject *arguments,
           return result;
     }
     nb::object result = callGeneral(self, arguments, keywords);
-    return nb::isinstance<HookedCall>(result)
-               ? nb::inst_ptr<HookedCall>(result)->run(arguments, keywords)
+    return nb::isinstance<Delegation>(result)
+               ? runDelegate(nb::inst_ptr<Delegation>(result)->delegate,
+                             arguments, keywords)
                : result;
   });
 }
@@ -200,14 +221,34 @@ void python::bindDispatcher(nb::module_ &module) {
       .def(
           "__init__",
           [](Route *self, nb::handle structure, const Variant &variant,
-             const HookedCall *hooked) {
+             nb::object delegate, std::optional<TensorCall> tensors) {
             new (self) Route{std::nullopt, nb::find(variant),
-                             hooked ? nb::find(*hooked) : nb::none()};
+                             std::move(delegate), std::move(tensors)};
             if (!structure.is_none())
               self->patterns.emplace(Pattern(structure[2][0]),
                                      Pattern(structure[2][1]));
           },
-          "structure"_a.none(), "variant"_a, "hooked"_a.none());
+          "structure"_a.none(), "variant"_a, "delegate"_a.none(),
+          "tensors"_a.none())
+      .def("call", [](const Route &self, const nb::tuple &arguments) {
+        nb::object result = self.call(arguments.ptr(), nullptr);
+        return result ? result : nb::none();
+      });
+
+  nb::class_<Delegation>(module, "Delegation")
+      .def(nb::init<nb::object>())
+      .def("run", [](const Delegation &self, const nb::tuple &arguments,
+                     const nb::dict &keywords) {
+        return runDelegate(self.delegate, arguments.ptr(), keywords.ptr());
+      });
+  // Python would otherwise look `__call__` up on each call.
+  module.def("bypass_python_call", [](const nb::type_object &subclass) {
+    if (!PyType_IsSubtype(
+            reinterpret_cast<PyTypeObject *>(subclass.ptr()),
+            reinterpret_cast<PyTypeObject *>(nb::type<Dispatcher>().ptr())))
+      throw nb::type_error("expected a subclass of Dispatcher");
+    reinterpret_cast<PyTypeObject *>(subclass.ptr())->tp_call = dispatch;
+  });
 
   static const PyType_Slot kSlots[] = {
       {Py_tp_call, reinterpret_cast<void *>(dispatch)},

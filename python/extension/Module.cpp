@@ -5,6 +5,7 @@
 #include "Gil.h"
 #include "Hooks.h"
 #include "Memory.h"
+#include "Tensors.h"
 #include "Variant.h"
 #include "cwise/Abi/FloatMode.h"
 
@@ -173,8 +174,9 @@ static void bindCalls(nb::module_ &module) {
             std::optional<Values> values;
             Uninterruptible scope(!mayStop);
             self.run(getItems(arguments.ptr()),
-                     {device, stream, place.is_none() ? nullptr : place}, arena,
-                     values);
+                     place.is_none() ? Placement()
+                                     : Placement{device, stream, place},
+                     arena, values);
             if (!values)
               return std::nullopt;
             return nb::list(values->toTuple());
@@ -219,5 +221,6 @@ NB_MODULE(_core, module) {
   bindLaunchLog(module);
   bindMemory(module);
   bindHooks(module);
+  bindTensors(module);
   bindDispatcher(module);
 }

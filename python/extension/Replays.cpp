@@ -12,7 +12,9 @@ using namespace cwise::python;
 Replays::Layout::Layout(const CwiseTensor &tensor)
     : dtype(getDtype(tensor.typeCode, tensor.typeBits)),
       shape(tensor.shape, tensor.shape + tensor.rank), strides(tensor.rank),
-      bytes(tensor.typeBits / 8), typeCode(tensor.typeCode) {
+      elementStrides(tensor.strides, tensor.strides + tensor.rank),
+      bytes(tensor.typeBits / 8), typeCode(tensor.typeCode),
+      typeBits(tensor.typeBits) {
   for (int axis = tensor.rank - 1; axis >= 0; bytes *= shape[axis--]) {
     strides[axis] = tensor.strides[axis] * (tensor.typeBits / 8);
     isInCOrder &= strides[axis] == bytes;
@@ -25,7 +27,7 @@ bool Replays::Layout::locate(nb::handle object, Arena &arena,
     CwiseTensor number;
     describe(object, /*deviceId=*/0, arena, number);
     data = number.data;
-    return number.typeCode == typeCode && number.typeBits == 8 * bytes;
+    return number.typeCode == typeCode && number.typeBits == typeBits;
   }
   PyArrayObject *array = asArray(object);
   if (!PyArray_CheckExact(array) || !hasDtype(array, dtype) ||
@@ -39,13 +41,18 @@ bool Replays::Layout::locate(nb::handle object, Arena &arena,
   return true;
 }
 
-nb::object Replays::Layout::allocate() const {
+nb::object Replays::Layout::allocate(const ResultMaker *maker) {
+  if (maker)
+    return maker->make({nullptr, CWISE_HOST, /*deviceId=*/0,
+                        int32_t(shape.size()), typeCode, typeBits,
+                        /*typeLanes=*/1, shape.data(), elementStrides.data(),
+                        /*byteOffset=*/0});
   return makeArray(&PyArray_Type, dtype, shape,
                    isInCOrder ? nullptr : strides.data());
 }
 
 bool Replays::run(std::span<const size_t> inputs, size_t resultCount,
-                  Values &values, Arena &arena) {
+                  const ResultMaker *maker, Values &values, Arena &arena) {
   std::span data = arena.take<void *>(inputs.size() + resultCount);
   auto suits = [&](const std::unique_ptr<Replay> &replay) {
     for (size_t index = 0; replay && index < inputs.size(); ++index)
@@ -61,7 +68,7 @@ bool Replays::run(std::span<const size_t> inputs, size_t resultCount,
   std::unique_ptr<Replay> replay = std::move(*slot);
 
   for (size_t index = 0; index < resultCount; ++index) {
-    values.setResult(index, replay->results[index].allocate());
+    values.setResult(index, replay->results[index].allocate(maker));
     data[inputs.size() + index] =
         PyArray_DATA(asArray(values.getResult(index)));
   }

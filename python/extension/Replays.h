@@ -14,8 +14,8 @@ class Replays {
 public:
   /// Sets the results, if the values at `inputs` have the layouts and scalars
   /// of a recorded call, and tells whether they have.
-  bool run(std::span<const size_t> inputs, size_t resultCount, Values &values,
-           Arena &arena);
+  bool run(std::span<const size_t> inputs, size_t resultCount,
+           const ResultMaker *maker, Values &values, Arena &arena);
   /// Recording takes time too, so only some of the other calls are due for it.
   bool isDue() { return misses++ % kPeriod == 0; }
   /// Takes over the recording of a call, in place of the oldest.
@@ -30,12 +30,12 @@ private:
     explicit Layout(const CwiseTensor &tensor);
     /// Sets `data` if an array or number has this layout, and tells whether.
     bool locate(nb::handle object, Arena &arena, void *&data) const;
-    nb::object allocate() const;
+    nb::object allocate(const ResultMaker *maker);
 
     nb::object dtype;
-    std::vector<npy_intp> shape, strides;
+    std::vector<npy_intp> shape, strides, elementStrides;
     int64_t bytes;
-    uint8_t typeCode;
+    uint8_t typeCode, typeBits;
     bool isInCOrder = true;
   };
   struct Replay {

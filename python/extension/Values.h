@@ -5,6 +5,8 @@
 
 #include "Arrays.h"
 
+#include <algorithm>
+
 namespace cwise::python {
 
 /// A call's arguments, then what the prologue returns, and then its results.
@@ -18,6 +20,10 @@ public:
 
   nb::handle operator[](size_t place) const { return items[place]; }
   nb::handle getResult(size_t index) const { return results[index]; }
+  std::span<PyObject *const> getResults() const { return results; }
+  void setArguments(std::span<PyObject *const> arguments) {
+    std::ranges::copy(arguments, items.begin());
+  }
   void setResult(size_t index, nb::object result);
   nb::handle back() const { return items.back(); }
   nb::object toTuple() const;

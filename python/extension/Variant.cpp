@@ -42,8 +42,9 @@ bool Variant::matches(Arguments arguments, bool admitsDevice,
          (!needsQuietErrstate || isErrstateQuiet());
 }
 
-bool Variant::suits(Arguments arguments, Arena &arena) const {
-  return matches(arguments, /*admitsDevice=*/false, arena) &&
+bool Variant::suits(Arguments arguments, bool admitsDevice,
+                    Arena &arena) const {
+  return matches(arguments, admitsDevice, arena) &&
          (!prologue || prologue->run(arguments, arena));
 }
 
@@ -62,8 +63,10 @@ nb::object Variant::getDestination(size_t index, const CwiseTensor &result,
     return own(callPython(PyObject_CallObject, placement.place.ptr(),
                           arguments.ptr()));
   }
-  return outputs[index] ? nb::borrow(values[*outputs[index]])
-                        : allocate(result, tensors);
+  if (outputs[index])
+    return nb::borrow(values[*outputs[index]]);
+  return placement.maker ? placement.maker->allocate(index, result, tensors)
+                         : allocate(result, tensors);
 }
 
 /// Work on so few elements takes about as long as handing the GIL over.
@@ -113,14 +116,15 @@ static bool runPlacing(CwiseEntry entry, const CwiseCall &request, bool isShort,
 
 void Variant::runEntry(const Placement &placement, Values &values,
                        Arena &arena) const {
+  int32_t deviceId = placement.gpu.value_or(0);
   std::span tensors = arena.take<CwiseTensor>(inputs.size());
   for (size_t index = 0; index < inputs.size(); ++index)
-    describe(values[inputs[index]], placement.deviceId, arena, tensors[index]);
+    describe(values[inputs[index]], deviceId, arena, tensors[index]);
   std::span results = arena.take<CwiseTensor>(outputs.size());
   for (CwiseTensor &result : results) {
     result = {};
-    result.deviceType = placement.place ? CWISE_CUDA : CWISE_HOST;
-    result.deviceId = placement.deviceId;
+    result.deviceType = placement.gpu ? CWISE_CUDA : CWISE_HOST;
+    result.deviceId = deviceId;
     result.shape = arena.take<int64_t>(CWISE_MAX_RANK).data();
   }
   CwiseCall request{tensors.data(), static_cast<int32_t>(tensors.size()),
@@ -129,7 +133,7 @@ void Variant::runEntry(const Placement &placement, Values &values,
                     reinterpret_cast<void *>(placement.stream)};
   // A replay takes arrays in host memory, and makes new ones.
   bool records =
-      replays.isDue() && !placement.place &&
+      replays.isDue() && !placement.gpu &&
       std::ranges::none_of(outputs, [](auto at) { return at.has_value(); });
   CwiseRecording *recording = nullptr;
   bool heldGil = runPlacing(
@@ -138,7 +142,7 @@ void Variant::runEntry(const Placement &placement, Values &values,
       records ? &recording : nullptr, [&](int32_t index, CwiseTensor &result) {
         values.setResult(
             index, getDestination(index, result, tensors, placement, values));
-        describe(values.getResult(index), placement.deviceId, arena, result);
+        describe(values.getResult(index), deviceId, arena, result);
       });
   if (recording)
     replays.keep(recording, request, heldGil);
@@ -146,7 +150,7 @@ void Variant::runEntry(const Placement &placement, Values &values,
 
 void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
                   std::optional<Values> &made) const {
-  if (!matches(arguments, placement.place.is_valid(), arena))
+  if (!matches(arguments, placement.gpu.has_value(), arena))
     return;
   nb::object more;
   if (prologue) {
@@ -158,11 +162,14 @@ void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
       made.emplace(arguments, std::move(more), outputs.size(), arena);
   if (!program)
     return;
-  if (placement.place || !replays.run(inputs, outputs.size(), values, arena))
+  if (placement.gpu ||
+      !replays.run(inputs, outputs.size(), placement.maker, values, arena))
     runEntry(placement, values, arena);
 
+  if (placement.place || placement.maker)
+    return;
   // As from NumPy, a new result of rank 0 is a scalar.
-  for (size_t index = 0; index < outputs.size() && !placement.place; ++index)
+  for (size_t index = 0; index < outputs.size(); ++index)
     if (nb::handle result = values.getResult(index);
         !outputs[index] && PyArray_NDIM(asArray(result)) == 0)
       values.setResult(index, own(PyArray_Return(asArray(result.inc_ref()))));
@@ -171,12 +178,14 @@ void Variant::run(Arguments arguments, const Placement &placement, Arena &arena,
 nb::object Variant::call(Arguments arguments, Arena &arena) const {
   std::optional<Values> values;
   run(arguments, {}, arena, values);
-  if (!values)
-    return {};
+  return values ? packResult(*values) : nb::object();
+}
+
+nb::object Variant::packResult(const Values &values) const {
   if (pack.is_none())
-    return nb::borrow(values->back());
+    return nb::borrow(values.back());
   return own(
-      callPython(PyObject_CallOneArg, pack.ptr(), values->toTuple().ptr()));
+      callPython(PyObject_CallOneArg, pack.ptr(), values.toTuple().ptr()));
 }
 
 void Variant::traverse(Visitor &visit) const {

@@ -22,10 +22,12 @@ struct Program {
 
 /// Where a call's device arrays are, and who makes its results.
 struct Placement {
-  int32_t deviceId = 0;
+  std::optional<int32_t> gpu;
   uintptr_t stream = 0;
   /// If set, maps a result's index, shape and dtype to the array to fill.
   nb::handle place;
+  /// If set, makes the new results in place of NumPy.
+  const ResultMaker *maker = nullptr;
 };
 
 /// The members name a call's values by their places.
@@ -37,7 +39,8 @@ struct Variant {
            std::optional<Values> &values) const;
   /// What the Python function returns, or null if the arguments do not suit.
   nb::object call(Arguments arguments, Arena &arena) const;
-  bool suits(Arguments arguments, Arena &arena) const;
+  nb::object packResult(const Values &values) const;
+  bool suits(Arguments arguments, bool admitsDevice, Arena &arena) const;
   void traverse(Visitor &visit) const;
 
   /// Null if the variant only recognises calls that cannot be compiled whole.

@@ -55,6 +55,7 @@ def test_movement_and_scans(target, element, shape):
         movement.pad(p, z, "reflect", 1, 2, 0),
         movement.pad_with(p, z, 2 - 3j, [1, 0], [0, 2]),
         movement.concat(p, [z, p.op("conj", z)], 1),
+        p.op("neg", movement.concat(p, [z, z], 0)),
         *(
             movement.scatter(p, name, z, [indices], picked, 1)
             for name in ("scatter", "scatter_add")

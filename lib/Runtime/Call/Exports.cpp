@@ -124,6 +124,10 @@ const char *cwiseLastError() { return lastError.c_str(); }
 
 void cwiseSetThreads(int32_t count) { setThreadCount(count); }
 
+const CwiseThreadTeam *cwiseSetThreadTeam(const CwiseThreadTeam *team) {
+  return setThreadTeam(team);
+}
+
 void cwiseSetInterruptCheck(CwiseInterruptCheck check) {
   interruptCheck = check;
 }

@@ -54,16 +54,6 @@ void ThreadPool::announce() {
   announcements.notify_all();
 }
 
-void ThreadPool::work(size_t thread, const Task &task) {
-  for (size_t step = 0; step < shares.size(); ++step) {
-    auto &[next, end] = shares[(thread + step) % shares.size()];
-    // Looking first spares a finished share the writes of every other thread.
-    while (next < end)
-      if (int64_t index = next++; index < end)
-        task(index);
-  }
-}
-
 void ThreadPool::help(size_t thread) {
   for (int seen = 0; !isClosing;) {
     seen = awaitChange(announcements, seen);
@@ -71,22 +61,17 @@ void ThreadPool::help(size_t thread) {
     // already withdrawn the task.
     ++helping;
     if (const Task *task = current)
-      work(thread, *task);
+      shares.work(thread, *task);
     if (--helping == 0)
       helping.notify_one();
   }
 }
 
 void ThreadPool::run(int64_t count, const Task &task) {
-  int64_t threads = std::ssize(shares);
-  for (int64_t thread = 0; thread < threads; ++thread) {
-    shares[thread].next.store(count * thread / threads,
-                              std::memory_order_relaxed);
-    shares[thread].end = count * (thread + 1) / threads;
-  }
+  shares.deal(count);
   current = &task;
   announce();
-  work(0, task);
+  shares.work(0, task);
   current = nullptr;
   for (int left = helping; left != 0;)
     left = awaitChange(helping, left);

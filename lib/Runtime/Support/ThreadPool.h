@@ -8,10 +8,9 @@
 #ifndef CWISE_LIB_RUNTIME_SUPPORT_THREADPOOL_H
 #define CWISE_LIB_RUNTIME_SUPPORT_THREADPOOL_H
 
-#include "cwise/Abi/CpuKernel.h"
+#include "Shares.h"
 
 #include <atomic>
-#include <functional>
 #include <sched.h>
 #include <thread>
 #include <vector>
@@ -20,7 +19,7 @@ namespace cwrt {
 
 class ThreadPool {
 public:
-  using Task = std::function<void(int64_t)>;
+  using Task = Shares::Task;
 
   /// The caller counts as one of the threads. There are fewer if the system
   /// refuses some. The helpers may run on any of `cores`.
@@ -34,18 +33,10 @@ public:
   void run(int64_t count, const Task &task);
 
 private:
-  /// The tasks that a thread takes first. They are the same for the same count,
-  /// so their data may still be in its cache.
-  struct alignas(kCacheLineBytes) Share {
-    std::atomic<int64_t> next;
-    int64_t end;
-  };
-
-  void work(size_t thread, const Task &task);
   void help(size_t thread);
   void announce();
 
-  std::vector<Share> shares;
+  Shares shares;
   std::vector<std::thread> helpers;
   /// Null while no helper may join in.
   std::atomic<const Task *> current = nullptr;

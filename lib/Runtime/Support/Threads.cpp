@@ -3,6 +3,7 @@
 #include "Threads.h"
 #include "Resources.h"
 #include "ThreadPool.h"
+#include "cwise/Abi/FloatMode.h"
 
 #include <atomic>
 #include <memory>
@@ -14,7 +15,7 @@ namespace {
 
 struct Pool {
   std::mutex mutex;
-  int requested = 0;
+  std::atomic<int> requested = 0;
   std::unique_ptr<cwrt::ThreadPool> threads;
 };
 
@@ -31,7 +32,47 @@ Pool &getPool() {
   return *pool;
 }
 
+thread_local const CwiseThreadTeam *team = nullptr;
+
+void runOnTeam(int64_t count, const cwrt::Shares::Task &task) {
+  int64_t threads = std::min<int64_t>(team->count(), count);
+  if (int limit = getPool().requested)
+    threads = std::min<int64_t>(threads, limit);
+  struct Work {
+    cwrt::Shares shares;
+    const cwrt::Shares::Task &task;
+  } work{cwrt::Shares(int(threads)), task};
+  work.shares.deal(count);
+  auto help = [](int64_t thread, int64_t, void *context) {
+    // These threads have the mode that their own library has set.
+    cwrt::DefaultFloatMode mode;
+    auto &[shares, task] = *static_cast<Work *>(context);
+    shares.work(thread, task);
+  };
+  team->run(int32_t(threads), help, &work);
+}
+
+/// Returns false, and runs nothing, while another caller has the pool.
+bool runOnPool(int64_t count, const cwrt::Shares::Task &task) {
+  Pool &pool = getPool();
+  std::unique_lock lock(pool.mutex, std::try_to_lock);
+  if (!lock)
+    return false;
+  if (!pool.threads) {
+    cpu_set_t cores = cwrt::findCores();
+    int requested = pool.requested;
+    pool.threads = std::make_unique<cwrt::ThreadPool>(
+        requested ? requested : cwrt::countDefaultThreads(cores), cores);
+  }
+  pool.threads->run(count, task);
+  return true;
+}
+
 } // namespace
+
+const CwiseThreadTeam *cwrt::setThreadTeam(const CwiseThreadTeam *other) {
+  return std::exchange(team, other);
+}
 
 void cwrt::setThreadCount(int count) {
   Pool &pool = getPool();
@@ -43,16 +84,6 @@ void cwrt::setThreadCount(int count) {
 void cwrt::parallelFor(int64_t count,
                        const std::function<void(int64_t)> &task) {
   static thread_local bool isInTask = false;
-  Pool &pool = getPool();
-  std::unique_lock lock(pool.mutex, std::defer_lock);
-  if (!isInTask)
-    (void)lock.try_lock();
-  if (lock && !pool.threads) {
-    cpu_set_t cores = findCores();
-    pool.threads = std::make_unique<ThreadPool>(
-        pool.requested ? pool.requested : countDefaultThreads(cores), cores);
-  }
-
   std::atomic<bool> exhausted = false;
   auto guarded = [&](int64_t index) noexcept {
     bool wasInTask = std::exchange(isInTask, true);
@@ -64,9 +95,9 @@ void cwrt::parallelFor(int64_t count,
     }
     isInTask = wasInTask;
   };
-  if (lock)
-    pool.threads->run(count, guarded);
-  else
+  if (team && !isInTask && count > 1)
+    runOnTeam(count, guarded);
+  else if (team || isInTask || !runOnPool(count, guarded))
     for (int64_t index = 0; index < count; ++index)
       guarded(index);
   if (exhausted)

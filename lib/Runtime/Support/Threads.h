@@ -3,6 +3,8 @@
 #ifndef CWISE_LIB_RUNTIME_SUPPORT_THREADS_H
 #define CWISE_LIB_RUNTIME_SUPPORT_THREADS_H
 
+#include "cwise-c/Threads.h"
+
 #include <cstdint>
 #include <functional>
 
@@ -10,6 +12,9 @@ namespace cwrt {
 
 /// 0 stands for `countDefaultThreads`.
 void setThreadCount(int count);
+
+/// Returns the team that this thread had before.
+const CwiseThreadTeam *setThreadTeam(const CwiseThreadTeam *team);
 
 /// Runs `task` on 0 to `count` - 1, in any order. While another caller has the
 /// pool, or within a task, they run on this thread.

@@ -20,6 +20,7 @@ from .._hooks import follow, sites
 from .._hooks.sites import Ready, Site
 from .._numpy import catalog, equivalents
 from .._numpy.catalog import Effect
+from .._torch import bridge
 from .._trace.context import TraceError
 from .._trace.graph import NUMBERS
 from .._tracebacks import drop_our_frames
@@ -178,6 +179,9 @@ class Session:
         function, positional = callee, args
         if type(owner := getattr(callee, "__self__", None)) is np.ndarray:
             function, positional = rephrasing.get_method(callee.__name__), (owner, *args)
+        elif any(map(bridge.needs_own_ops, args)):
+            self._flush()
+            return Ready(bridge.call_in_own_ops(callee.__name__, *args, **kwargs))
         elif any(map(_interop.is_ordinary, (*args, *kwargs.values()))):
             self._flush()
             self._activation.note_work()

@@ -103,7 +103,7 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Tra
     knots.shape[0].assume_at_least(min(knots.shape[0].size, _MAX_SELECTED_KNOTS + 1))
     if knots.shape[0].size > _MAX_SELECTED_KNOTS:
         # NumPy starts each search where the last one ended.
-        context.prefer_numpy("np.interp on a long table")
+        context.prefer_library("np.interp on a long table")
         x0, x1, y0, y1 = _search_segment(point, knots, values)
     else:
         x0, x1, y0, y1 = _select_segment(point, knots, values)

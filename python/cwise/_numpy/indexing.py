@@ -132,7 +132,7 @@ def get_item(array: Tracer, key: Any) -> Tracer:
 def _check_rows(gathered: Node) -> None:
     row = gathered.operands[0].shape[gathered.attribute + len(gathered.operands) - 1 :]
     is_long = context.compute(operator.gt, extents.multiply(row).get(), _MAX_GATHERED_ROW)
-    context.prefer_numpy("a gather of long rows", is_long)
+    context.prefer_library("a gather of long rows", is_long)
 
 
 def _is_sparse(updated: int, whole: int) -> bool:
@@ -141,7 +141,7 @@ def _is_sparse(updated: int, whole: int) -> bool:
 
 def _check_share(array: Tracer, updated: extents.Shape) -> None:
     counts = (extents.multiply(shape).get() for shape in (updated, array.extents))
-    context.prefer_numpy("an update of few elements", context.compute(_is_sparse, *counts))
+    context.prefer_library("an update of few elements", context.compute(_is_sparse, *counts))
 
 
 def _store_through_mask(array: Tracer, mask: Node, value: Node) -> None:

@@ -32,7 +32,7 @@ def _flatten(array: Any) -> Node:
 def _read_parts(arrays: Any) -> list[Tracer]:
     parts = list(map(as_tracer, arrays))
     if len(parts) > _MAX_PARTS:
-        context.prefer_numpy("a join of so many arrays")
+        context.prefer_library("a join of so many arrays")
     if not parts:
         raise ValueError("need at least one array to join")
     return parts

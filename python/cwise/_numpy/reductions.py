@@ -31,10 +31,7 @@ def _reduce(combiner: str, node: Node, axes: Axes, keepdims: bool) -> Node:
         raise TypeError("keepdims must be a bool")
     if node.dtype == bool:
         return _reduce(combiner.replace("sum", "max"), node.to(np.uint8), axes, keepdims).to(bool)
-    if combiner in ("min", "max"):
-        graph.require_real("an extremum", node)
-    shape = tuple(extent for axis, extent in enumerate(node.shape) if axis not in axes)
-    result = Node(Op.REDUCE, (node,), shape, node.dtype, (combiner, axes))
+    result = graph.reduce(combiner, node, axes)
     return Unsqueeze(axes).read(result) if keepdims else result
 
 

@@ -177,8 +177,8 @@ def current() -> Trace:
     return trace
 
 
-def prefer_numpy(construct: str, condition: Any = True) -> None:
-    """Declines work that NumPy does faster if `condition` holds, unless all must be compiled."""
+def prefer_library(construct: str, condition: Any = True) -> None:
+    """Declines work that the arrays' library does faster if `condition` holds, unless all must be compiled."""
     if current().may_leave_work and decide(condition):
         raise unsupported(f"{construct} to any gain")
 

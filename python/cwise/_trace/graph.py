@@ -258,6 +258,13 @@ def select(condition: Node, on_true: Operand, on_false: Operand) -> Node:
     return _elementwise("select", (condition, *sides), sides[0].dtype)
 
 
+def reduce(combiner: str, node: Node, axes: tuple[int, ...]) -> Node:
+    if combiner in ("min", "max"):
+        require_real("an extremum", node)
+    shape = tuple(extent for axis, extent in enumerate(node.shape) if axis not in axes)
+    return Node(Op.REDUCE, (node,), shape, node.dtype, (combiner, axes))
+
+
 def stretch(node: Node, shape: Shape) -> Node:
     extents.assume_stretches_to(node.shape, shape)
     if extents.are_equal(node.shape, shape):

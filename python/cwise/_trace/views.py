@@ -18,6 +18,12 @@ class View(Protocol):
     def write(self, base: Node, value: Node) -> Node: ...
 
 
+def read_through(steps: Sequence[View], base: Node) -> Node:
+    for step in steps:
+        base = step.read(base)
+    return base
+
+
 @dataclasses.dataclass(frozen=True)
 class Squeeze:
     """Drops axes of extent 1."""

@@ -1,0 +1,122 @@
+"""`torch.compile(backend="cwise")`."""
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import fx
+from torch._dynamo.backends.common import aot_autograd
+from torch._functorch.partitioners import min_cut_rematerialization_partition
+
+from .. import _targets
+from . import bridge, translation
+from .decompositions import list_decompositions
+from .grouping import Grouping, Kind
+from .partition import Options, Partition, is_write
+
+
+class _Rewriter:
+    """Builds the graph in which each group is one call."""
+
+    def __init__(self, old: fx.Graph, options: Options) -> None:
+        self.graph = fx.Graph()
+        self._options = options
+        self._grouping = Grouping(old, options.takes_all)
+        self._places = {node: place for place, node in enumerate(old.nodes)}
+        self._copies: dict[fx.Node, fx.Node] = {}
+        for step in self._grouping.list_steps():
+            if isinstance(step, list):
+                self._add_partition(step)
+            else:
+                self._copy(step)
+
+    def _copy(self, node: fx.Node) -> fx.Node:
+        """A free node is copied when something first needs it."""
+        if node not in self._copies:
+            self._copies[node] = self.graph.node_copy(node, self._copy)
+        return self._copies[node]
+
+    def _is_free(self, node: fx.Node) -> bool:
+        return self._grouping.kinds[node] is Kind.FREE
+
+    def _is_inside(self, node: fx.Node, members: set[fx.Node]) -> bool:
+        """PyTorch makes the views of stored tensors, unless they repeat elements."""
+        if not self._is_free(node) or not translation.list_tensors(node):
+            return node in members
+        bases = list(filter(translation.list_tensors, node.all_input_nodes))
+        is_stretched = node.target is torch.ops.aten.expand.default
+        return is_stretched or not bases or self._is_inside(bases[0], members)
+
+    def _is_used_outside(self, node: fx.Node, members: set[fx.Node]) -> bool:
+        return any(
+            self._is_used_outside(user, members) if self._is_free(user) else user not in members
+            for user in node.users
+        )
+
+    def _add_partition(self, group: list[fx.Node]) -> None:
+        members = set(group)
+        nodes, inputs = list(group), {}
+        for node in nodes:
+            for operand in node.all_input_nodes:
+                if not self._is_inside(operand, members):
+                    inputs[operand] = self._copy(operand)
+                elif operand not in nodes:
+                    nodes.append(operand)
+        nodes.sort(key=self._places.__getitem__)
+        outputs = [x for x in group if not is_write(x) and self._is_used_outside(x, members)]
+        partition = Partition(list(inputs), nodes, outputs, self._options)
+        call = self.graph.call_function(partition, tuple(inputs.values()))
+        for index, node in enumerate(outputs):
+            self._copies[node] = self.graph.call_function(operator.getitem, (call, index))
+        for write in filter(is_write, group):
+            self._copies[write] = self._copies[write.args[0]]
+
+
+def _compile_aten(
+    options: Options, inspect: Callable[[fx.Graph], Any] | None, module: fx.GraphModule, _: Any
+) -> Callable[[list[Any]], Any]:
+    graph = _Rewriter(module.graph, options).graph
+    if inspect:
+        inspect(graph)
+    # Given a list that it may empty, the code frees each saved tensor after its last use.
+    graph.set_codegen(fx.graph._BoxedCodeGen())
+    run = functools.partial(fx.GraphModule(module, graph).forward)
+    run._boxed_call = True  # type: ignore[attr-defined]
+    return run
+
+
+def compile_with(
+    options: Options,
+    module: fx.GraphModule,
+    example_inputs: Sequence[Any],
+    inspect: Callable[[fx.Graph], Any] | None = None,
+) -> Any:
+    """`inspect` is shown each graph that will run, forward and backward."""
+    if not bridge.is_available():
+        raise RuntimeError(f"cwise's back end needs PyTorch 2.10 or later, not {torch.__version__}")
+    compile_module = aot_autograd(
+        fw_compiler=functools.partial(_compile_aten, options, inspect),
+        decompositions=list_decompositions(),
+        partition_fn=min_cut_rematerialization_partition,
+        keep_inference_input_mutations=True,
+    )
+    # No program overwrites a saved tensor, so `retain_graph` need not be refused.
+    with torch._functorch.config.patch(donated_buffer=False):
+        return compile_module(module, example_inputs)
+
+
+def compile_graph(
+    module: fx.GraphModule,
+    example_inputs: Sequence[Any],
+    options: dict[str, Any] | None = None,
+    mode: str | None = None,
+) -> Any:
+    """The entry point. A `mode` tunes PyTorch's own back end, and changes nothing here."""
+    given = dict(options or {})
+    target = _targets.check(given.pop("target", _targets.DEFAULT))
+    takes_all = bool(given.pop("take_all", False)) or _targets.offloads(target)
+    if given:
+        raise ValueError(f"unknown options {sorted(given)}; cwise has 'target' and 'take_all'")
+    return compile_with(Options(target, takes_all), module, example_inputs)

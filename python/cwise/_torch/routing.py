@@ -1,0 +1,98 @@
+"""Which calls of a jitted function PyTorch's compiler captures."""
+
+import functools
+import sys
+import weakref
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .. import _core, _interop, _targets
+from .._arguments import Options, Role
+from .._numpy.tracer import is_plain_array
+from . import bridge, mentions
+
+if TYPE_CHECKING:
+    from .capture import Captured
+
+_routers: "weakref.WeakValueDictionary[int, Router]" = weakref.WeakValueDictionary()
+
+
+def _run_hidden(hooked: _core.HookedCall, /, *args: Any, **kwargs: Any) -> Any:
+    return hooked.run(args, kwargs)
+
+
+class Router:
+    def __init__(
+        self, function: Callable[..., Any], options: Options, general_path: Callable[..., Any]
+    ) -> None:
+        self._function, self._options, self._general_path = function, options, general_path
+        # By the classes of the modules among the arguments.
+        self._libraries: dict[tuple[type, ...], set[str]] = {}
+        _routers[id(self)] = self
+
+    def _find_libraries(self, modules: Sequence[Any]) -> set[str]:
+        key = tuple(map(type, modules))
+        if key not in self._libraries:
+            self._libraries[key] = mentions.find_libraries([self._function, *modules])
+        return self._libraries[key]
+
+    @functools.cached_property
+    def _captured(self) -> "Captured":
+        from . import capture, partition
+
+        target, is_strict = self._options.target, self._options.is_strict
+        options = partition.Options(target, takes_all=is_strict or _targets.offloads(target))
+        return capture.Captured(self._function, options, is_strict)
+
+    def find(self, args: Sequence[Any], leaves: Sequence[Any]) -> "Router | None":
+        """Itself, if the call is PyTorch code, in which NumPy's functions play no part."""
+        if not bridge.is_available() or _interop.is_torch_observing():
+            return None
+        if any(
+            is_plain_array(x) or _interop.is_foreign(x) and not bridge.is_tensor(x) for x in leaves
+        ):
+            return None
+        libraries = self._find_libraries(list(filter(bridge.is_module, args)))
+        is_torch = "torch" in libraries or any(map(bridge.is_tensor, leaves))
+        return self if is_torch and "numpy" not in libraries else None
+
+    @staticmethod
+    def must_capture(leaves: Sequence[Any]) -> bool:
+        """Whether the call cannot be one program of cwise's own, whatever the function does."""
+        torch = sys.modules["torch"]
+        is_tracked = any(bridge.is_tensor(x) and x.requires_grad for x in leaves)
+        return bool((is_tracked and torch.is_grad_enabled()) or torch._C._is_any_autocast_enabled())
+
+    @property
+    def call(self) -> Callable[..., Any]:
+        return self._captured.call
+
+    @property
+    def explain(self) -> Callable[..., Any]:
+        return self._captured.explain
+
+    @staticmethod
+    def shield(hooked: _core.HookedCall) -> Any:
+        """Keeps a caller's `torch.compile` out of the hooks."""
+        if "torch._dynamo" not in sys.modules or not bridge.is_available():
+            return hooked
+        bridge.hide_from_dynamo(_run_hidden)
+        return functools.partial(_run_hidden, hooked)
+
+    def prepare_for_dynamo(self) -> bool:
+        """Whether Dynamo may trace the function itself. It would give NumPy's functions its own
+        meaning, so it breaks its graph at one that calls them."""
+        bridge.hide_from_dynamo(self._general_path)
+        return self._options.role is Role.FUNCTION and "numpy" not in self._find_libraries([])
+
+
+def is_inlined(router: int) -> bool:
+    """Takes the router's `id`, since Dynamo calls this on constants, while it traces."""
+    is_tracing = (
+        "torch._dynamo" in sys.modules and sys.modules["torch"]._guards.TracingContext.try_get()
+    )
+    return bool(is_tracing) and _routers[router].prepare_for_dynamo()
+
+
+# What `torch.compiler.assume_constant_result` does.
+vars(is_inlined)["_dynamo_marked_constant"] = True
