@@ -26,9 +26,9 @@ from cases import LARGE_CASES, Case
 from contenders import GPU_PEERS, ON_TENSORS
 from lane import Course, Lane
 from mlir_text import write_program
+from number_cases import NUMBER_CASES
 from reference import WrongResult
 from report import format_table
-from number_cases import NUMBER_CASES
 from row_cases import ROW_CASES
 
 RUNNER = Path(os.environ.get("CWISE_BIN", Path(__file__).parents[1] / "build/bin"), "cwise-run")

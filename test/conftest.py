@@ -25,6 +25,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--one-in", type=int, default=1, help="run a fixed slice of the tests that take a target"
     )
+    parser.addoption(
+        "--exhaustive", action="store_true", help="run all of each sweep, and not a seeded slice"
+    )
 
 
 def chosen_targets(config):

@@ -34,6 +34,8 @@ class Options:
     static_positions: frozenset[int] = frozenset()
     # Whether `out=` is the function's own parameter.
     has_out: bool = False
+    # If the function is one of NumPy's or cwise's own.
+    standard_name: str | None = None
 
 
 def read_options(

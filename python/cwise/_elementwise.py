@@ -13,7 +13,6 @@ from ._numpy import catalog, standard
 from ._numpy.number import is_stand_in
 from ._numpy.tracer import as_tracer, deliver, get_operand
 from ._numpy.ufuncs import promote
-from ._torch import bridge
 from ._trace import context, graph
 
 Elementwise = Callable[..., Any]
@@ -26,15 +25,13 @@ def _read_sequence(value: Any) -> Any:
 
 def _publish(name: str, rule: Elementwise, summary: str) -> Elementwise:
     """`rule` is for stand-ins. Arrays reach it through a jitted function."""
-    jitted = Jitted(functools.partial(_apply, name), Options(Role.RULE))
+    jitted = Jitted(functools.partial(_apply, name), Options(Role.RULE, standard_name=name))
 
     def function(*args: Any, **kwargs: Any) -> Any:
         args = tuple(map(_read_sequence, args))
         kwargs = {key: x if key == "out" else _read_sequence(x) for key, x in kwargs.items()}
         if any(map(is_stand_in, (*args, *kwargs.values()))):
             return jitted._invoke(args, kwargs)
-        if any(map(bridge.needs_own_ops, args)):
-            return bridge.call_in_own_ops(name, *args, **kwargs)
         # Constants give a constant, even while a caller is being traced.
         return contextvars.Context().run(jitted, *args, **kwargs)
 

@@ -104,6 +104,27 @@ def make_readable(leaf: Any) -> Any:
     return np.asarray(leaf) if is_ready else np.array(leaf, leaf.dtype.newbyteorder("="))
 
 
+def _describe_tensors(
+    leaves: Sequence[Any],
+    owners: dict[int, _interop.Library],
+    chosen: Specialization,
+    is_eager: bool,
+) -> _core.TensorCall | None:
+    """How the extension makes the call, if it is on PyTorch's tensors and simple enough."""
+    gpus = {owner.gpu for owner in owners.values()}
+    are_tensors = list(map(bridge.is_tensor, leaves))
+    is_simple = (
+        len(gpus) == 1
+        and sum(are_tensors) == len(owners)
+        and (gpus == {None} or not any(type(x) is np.ndarray for x in leaves))
+        # PyTorch must be told of a write.
+        and all(place is None for place in chosen.outputs)
+    )
+    if not (is_simple and bridge.is_available()):
+        return None
+    return bridge.describe_call(are_tensors, gpus.pop(), is_eager=is_eager)
+
+
 class _GpuCall:
     """A call's work on one stream. It places the results, of which none may overlap an input."""
 
@@ -187,17 +208,10 @@ class Function(_core.Dispatcher):
         """Lets the extension serve such calls by itself, or hand them to `delegate`."""
         if chosen in self._routes:
             return
-        tensors = None
-        if owners := _interop.find_owners(leaves):
-            gpus = {owner.gpu for owner in owners.values()}
-            are_tensors = list(map(bridge.is_tensor, leaves))
-            is_plain = sum(are_tensors) == len(owners) and len(gpus) == 1
-            # PyTorch must be told of a write, and on a GPU a NumPy array is copied.
-            is_plain &= not any(type(x) is np.ndarray for x in leaves) or gpus == {None}
-            is_plain &= all(place is None for place in chosen.outputs)
-            if not (is_plain and bridge.is_available()):
-                return
-            tensors = bridge.describe_call(are_tensors, gpus.pop())
+        owners = _interop.find_owners(leaves)
+        tensors = _describe_tensors(leaves, owners, chosen, is_eager=True)
+        if owners and not tensors:
+            return
         is_flat = structure is None or structure == _tree.get_flat_structure(len(leaves))
         route = _core.Route(None if is_flat else structure, chosen.variant, delegate, tensors)
         self._routes = dict([(chosen, route), *list(self._routes.items())[:_MAX_SERVED]])
@@ -222,15 +236,19 @@ class Function(_core.Dispatcher):
         arrays = tuple(map(make_readable, seen))
         on_gpu = _GpuCall(library, owners, stream, arrays) if library and gpu is not None else None
 
-        is_blocked = False
+        is_blocked, returned = False, None
 
         def run(chosen: Specialization) -> list[Any] | None:
-            nonlocal is_blocked
+            nonlocal is_blocked, returned
             is_blocked = not may_write and any(place is not None for place in chosen.outputs)
             if is_blocked:
                 return []
             if chosen.refusal:
                 return chosen.variant.run(arrays, on_gpu and np.empty)
+            if tensors := _describe_tensors(leaves, owners, chosen, is_eager=False):
+                returned = _core.Route(None, chosen.variant, None, tensors).call(tuple(leaves))
+                if returned is not None:
+                    return []
             for place in chosen.outputs:
                 if place is not None and place in owners:
                     owners[place].prepare_write(seen[place], stream)
@@ -249,6 +267,8 @@ class Function(_core.Dispatcher):
                 self._table.add(key, chosen)
             values = [] if chosen.refusal else run(chosen)
         used.append(chosen)
+        if returned is not None:
+            return returned
         if is_blocked and not chosen.refusal:
             return Refusal("autograd cannot follow a write to an argument", is_lasting=False)
         if chosen.refusal or values is None:

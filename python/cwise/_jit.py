@@ -45,7 +45,7 @@ def _call_plainly(function: Callable[..., Any], /, *args: Any, **kwargs: Any) ->
 
 @functools.lru_cache(maxsize=512)
 def _make_foreign(function: Callable[..., Any]) -> Callable[..., Any]:
-    return Jitted(function, Options(Role.RULE, has_out=True))
+    return Jitted(function, Options(Role.RULE, has_out=True, standard_name=function.__name__))
 
 
 def _find_meaning(leaves: Sequence[Any]) -> Meaning | None:
@@ -167,8 +167,9 @@ class Jitted(_Typed[P, R]):
         # Autograd traces again for the backward pass, and must then find the same numbers.
         tracked = [at for at, x in enumerate(leaves) if _interop.is_tracked(x)]
         reads = Reads(lifts_numbers=not tracked)
-        record = context.Trace(proof.Prover(_find_meaning(leaves), reads))
-        is_function = record.has_fallback = self._options.role is Role.FUNCTION
+        is_function = self._options.role is Role.FUNCTION
+        prover = proof.Prover(_find_meaning(leaves), reads, takes_torch=is_function and not tracked)
+        record = context.Trace(prover, has_fallback=is_function)
         record.may_leave_work = is_function and not (
             self._options.is_strict or _targets.offloads(target)
         )
@@ -236,6 +237,8 @@ class Jitted(_Typed[P, R]):
     def _route(self, args: Sequence[Any], kwargs: dict[str, Any], report: Report | None) -> Any:
         """The result, or the `Delegation` that is to compute it."""
         role = self._options.role
+        if (name := self._options.standard_name) and any(map(bridge.needs_own_ops, args)):
+            return bridge.call_in_own_ops(name, *args, **kwargs)
         used: list[Specialization] = []
         known = self._table.count
         try:
@@ -305,7 +308,10 @@ class Jitted(_Typed[P, R]):
             return _core.Dispatcher.__call__(self, *args, **kwargs)
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
-        return self if instance is None else _Bound(self, instance)
+        if instance is None:
+            return self
+        is_traced = routing.is_inlined(id(self._router))
+        return functools.partial(self, instance) if is_traced else _Bound(self, instance)
 
     def __reduce__(self) -> Any:
         with contextlib.suppress(AttributeError, ImportError, ValueError):

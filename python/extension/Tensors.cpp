@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <dlfcn.h>
+#include <sys/mman.h>
 
 using namespace cwise;
 using namespace cwise::python;
@@ -147,6 +148,16 @@ bool TensorCall::suits(const Variant &variant, Arguments arguments,
          variant.suits(views.getResults(), gpu.has_value(), arena);
 }
 
+/// PyTorch's large tensors are often fresh from the system, and a fault for
+/// each small page would take several times as long as the kernel.
+static void askForHugePages(PyArrayObject *array) {
+  constexpr size_t kHugePage = 2 << 20;
+  void *start = PyArray_DATA(array);
+  size_t bytes = PyArray_NBYTES(array);
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes))
+    madvise(start, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+}
+
 namespace {
 /// Makes each result as a tensor of PyTorch's own, which is its array's base.
 struct TensorMaker final : ResultMaker {
@@ -175,6 +186,8 @@ struct TensorMaker final : ResultMaker {
     if (torch->api->describe(made.ptr(), &tensor) != 0)
       nb::raise_python_error();
     nb::object array = toArray(tensor);
+    if (!call.gpu)
+      askForHugePages(asArray(array));
     if (PyArray_SetBaseObject(asArray(array), made.release().ptr()) < 0)
       nb::raise_python_error();
     return array;

@@ -149,16 +149,24 @@ def test_pytorchs_transformations_see_through_the_call():
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_pytorch_sees_numpys_functions_as_its_own_ops():
+    x, dual = torch.full((2,), 3.0), torch.autograd.forward_ad
+    function = cwise.jit(lambda x: np.sum(cwise.square(x) + np.maximum(x, 4), axis=-1))
+    with dual.dual_level():
+        assert dual.unpack_dual(function(dual.make_dual(x, x))).tangent == 36
+    assert torch.jit.trace(lambda x: function(x), x)(x + 2) == 60
+    assert torch.fx.experimental.proxy_tensor.make_fx(lambda x: function(x))(x)(x + 2) == 60
+    assert torch.func.functionalize(function)(x) == 26
+    assert torch.func.vmap(function)(torch.stack([x, x + 2])).tolist() == [26, 60]
+    torch.testing.assert_close(torch.func.vmap(cwise.erf)(x), torch.erf(x))
+
+
 def test_what_would_lose_sight_of_the_call_is_refused():
-    x, dual = torch.ones(2), torch.autograd.forward_ad
-    with dual.dual_level(), pytest.raises(RuntimeError, match="forward-mode"):
-        cwise.square(dual.make_dual(x, x))
-    with pytest.raises(RuntimeError, match="torch.jit.trace"):
-        torch.jit.trace(lambda x: cwise.square(x), x)
+    x = torch.ones(2)
+    with pytest.raises(RuntimeError, match="PyTorch has no op for safe_div"):
+        torch.func.vmap(cwise.safe_div)(x, x)
     with pytest.raises(RuntimeError, match="make_fx"):
-        torch.fx.experimental.proxy_tensor.make_fx(lambda x: cwise.square(x))(x)
-    with pytest.raises(TypeError, match="no memory of its own"):
-        torch.func.functionalize(lambda x: cwise.square(x))(x)
+        torch.fx.experimental.proxy_tensor.make_fx(lambda x: cwise.vjp(cwise.square)(x, x))(x)
     with pytest.raises(cwise.TraceError, match="an argument of type"):
         cwise.square(weakref.proxy(x))
 
@@ -174,4 +182,5 @@ def unused_and_changed(jit):
 
 def test_autograd_joins_only_what_the_function_does():
     assert unused_and_changed(cwise.jit) == unused_and_changed(lambda f: f)
-    assert axpy(variable(2), variable(2)).grad_fn.name() == "CwiseBackward"
+    in_numpy = cwise.jit(lambda a, b: a + np.square(b))
+    assert in_numpy(variable(2), variable(2)).grad_fn.name() == "CwiseBackward"

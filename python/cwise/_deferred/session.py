@@ -179,10 +179,9 @@ class Session:
         function, positional = callee, args
         if type(owner := getattr(callee, "__self__", None)) is np.ndarray:
             function, positional = rephrasing.get_method(callee.__name__), (owner, *args)
-        elif any(map(bridge.needs_own_ops, args)):
-            self._flush()
-            return Ready(bridge.call_in_own_ops(callee.__name__, *args, **kwargs))
-        elif any(map(_interop.is_ordinary, (*args, *kwargs.values()))):
+        elif any(
+            _interop.is_ordinary(x) or bridge.needs_own_ops(x) for x in (*args, *kwargs.values())
+        ):
             self._flush()
             self._activation.note_work()
             try:

@@ -3,6 +3,7 @@
 The library is asked, on arrays of one element. Whatever is in doubt is refused, and left to it.
 """
 
+import functools
 import math
 import operator
 import warnings
@@ -15,6 +16,7 @@ from .. import _interop
 from .._hooks import sites
 from .._numpy.number import Number
 from .._numpy.tracer import Method, Tracer
+from .._torch import bridge
 from .._trace import context, graph
 
 _ARITHMETIC = {
@@ -60,6 +62,20 @@ class Meaning:
         module = getattr(callee, "__module__", None) or ""
         package = self._library.namespace.__name__.partition(".")[0]
         return package != "numpy" and module.partition(".")[0] == package
+
+    def find_torch_rule(self, callee: Any) -> Callable[..., Any] | None:
+        """What to call on stand-ins for a function of PyTorch's, or for a method of this name."""
+        if self._is_mixed or not (bridge.is_tensor(self._library.model) and bridge.is_available()):
+            return None
+        from .._torch import pointwise
+
+        if isinstance(callee, str) and callee not in _REDUCTIONS:
+            callee = getattr(type(self._library.model), callee, None)
+        elif not self.owns(callee):
+            return None
+        if not pointwise.is_pointwise(getattr(callee, "__name__", "_")):
+            return None
+        return functools.partial(pointwise.trace, callee, self._library.gpu is None)
 
     def _follows_numpy(self, method: str) -> bool:
         """A library that lacks the method has no meaning to keep."""

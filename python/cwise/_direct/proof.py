@@ -39,23 +39,8 @@ _MAX_WRITTEN = 16
 _MAX_CONSTANT_ELEMENTS = 4096
 
 _PURE = {
-    *(
-        all,
-        any,
-        bool,
-        complex,
-        dict,
-        divmod,
-        enumerate,
-        float,
-        int,
-        iter,
-        len,
-        list,
-        max,
-        min,
-        next,
-    ),
+    *(all, any, bool, complex, dict, divmod, enumerate, float, int, iter, len, list),
+    *(max, min, next),
     *(reversed, round, slice, tuple, zip, operator.getitem),
     *(itertools.chain, itertools.count, itertools.pairwise, itertools.product),
     *(x for x in vars(math).values() if callable(x)),
@@ -69,18 +54,8 @@ _PURE_OPCODES = {
 # Values of these classes are the function's own, since no other could be read.
 _LOCAL = (tuple, list, dict, np.ndarray, np.generic, np.dtype, np.finfo, np.iinfo, np.ufunc, slice)
 _ATTRIBUTES = {
-    *(
-        "T",
-        "dtype",
-        "imag",
-        "itemsize",
-        "mT",
-        "ndim",
-        "real",
-        "shape",
-        "size",
-        "__array_namespace__",
-    ),
+    *("T", "dtype", "imag", "itemsize", "mT", "ndim", "real", "shape", "size"),
+    "__array_namespace__",
     *METHODS,
 }
 _LOCAL_METHODS = {
@@ -103,9 +78,15 @@ def _is_named_tuple(kind: Any) -> bool:
     )
 
 
+class _TorchMethod(functools.partial[Any]):
+    """A method of a tensor's stand-in."""
+
+
 class Prover(TraceObserver):
-    def __init__(self, meaning: Meaning | None, reads: Reads) -> None:
+    def __init__(self, meaning: Meaning | None, reads: Reads, takes_torch: bool = False) -> None:
+        """`takes_torch` admits PyTorch's elementwise API, for a call that is not differentiated."""
         super().__init__(meaning)
+        self._takes_torch = takes_torch
         self.reads = reads
         self._steps = self._branches = 0
         self._trips: collections.Counter[Site] = collections.Counter()
@@ -180,9 +161,12 @@ class Prover(TraceObserver):
         special = {sum: self._sum, range: self._make_range, isinstance: self._is_instance}
         return special.get(callee, self._get_attribute if callee is getattr else None)
 
+    def _find_torch_rule(self, callee: Any) -> Any:
+        return self.meaning.find_torch_rule(callee) if self.meaning and self._takes_torch else None
+
     def resolve(self, callee: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         found = None
-        if type(callee) is Method:
+        if type(callee) in (Method, _TorchMethod):
             return callee
         if callee is iter and len(args) > 1:
             raise context.unsupported("iter() of a function")
@@ -193,7 +177,7 @@ class Prover(TraceObserver):
         if type(callee) is types.FunctionType and follow.is_followed(callee):
             found = self.reads.make_twin(callee)
         elif type(callee) in HASHABLE_CALLEES:
-            found = self._resolve_builtin(callee, kwargs)
+            found = self._resolve_builtin(callee, kwargs) or self._find_torch_rule(callee)
         if found is None:
             raise context.unsupported(catalog.get_name(callee))
         return found
@@ -207,6 +191,8 @@ class Prover(TraceObserver):
             if value is not _core.ABSENT:
                 return value
         elif kind is Tracer:
+            if rule := self._find_torch_rule(name):
+                return _TorchMethod(rule, owner)
             if self.meaning:
                 self.meaning.check_attribute(owner, name)
             if name in _ATTRIBUTES:

@@ -1,20 +1,40 @@
 """`torch.compile(backend="cwise")`."""
 
+import dataclasses
 import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
+from unittest import mock
 
 import torch
 from torch import fx
 from torch._dynamo.backends.common import aot_autograd
-from torch._functorch.partitioners import min_cut_rematerialization_partition
+from torch._functorch import partitioners
 
 from .. import _targets
 from . import bridge, translation
 from .decompositions import list_decompositions
 from .grouping import Grouping, Kind
 from .partition import Options, Partition, is_write
+
+# Besides those that PyTorch's own compiler does, cwise fuses these ops with their users.
+_ALSO_FUSED = """cat constant_pad_nd copy detach flip masked_fill repeat roll select_scatter
+    slice_scatter split_with_sizes stack transpose unbind"""
+
+
+def _split_off_backward(*args: Any, **kwargs: Any) -> Any:
+    """A minimum cut chooses what to save, and the backward graph computes the rest again."""
+    usual = partitioners.get_default_op_list()
+    more = [getattr(torch.ops.aten, name) for name in _ALSO_FUSED.split()]
+    ours = dataclasses.replace(
+        usual,
+        fusible_ops=usual.fusible_ops.union(more),
+        recomputable_ops=usual.recomputable_ops.union(more),
+    )
+    # The cut takes no list of ops as an argument.
+    with mock.patch.object(partitioners, "get_default_op_list", lambda: ours):
+        return partitioners.min_cut_rematerialization_partition(*args, **kwargs)
 
 
 class _Rewriter:
@@ -99,7 +119,7 @@ def compile_with(
     compile_module = aot_autograd(
         fw_compiler=functools.partial(_compile_aten, options, inspect),
         decompositions=list_decompositions(),
-        partition_fn=min_cut_rematerialization_partition,
+        partition_fn=_split_off_backward,
         keep_inference_input_mutations=True,
     )
     # No program overwrites a saved tensor, so `retain_graph` need not be refused.

@@ -13,7 +13,7 @@ from .translation import is_ours
 aten = torch.ops.aten
 # PyTorch's own decompositions of these consist of ops that cwise takes.
 _NAMES = """
-    celu elu gelu glu hardshrink hardsigmoid hardswish hardtanh leaky_relu log_sigmoid_forward logit
+    celu elu glu hardshrink hardsigmoid hardswish hardtanh leaky_relu log_sigmoid_forward logit
     mish silu softplus softshrink threshold _prelu_kernel
     elu_backward gelu_backward glu_backward hardsigmoid_backward hardswish_backward
     hardtanh_backward leaky_relu_backward log_sigmoid_backward logit_backward mish_backward
@@ -24,7 +24,7 @@ _NAMES = """
     _log_softmax _softmax _safe_softmax _log_softmax_backward_data _softmax_backward_data
     native_group_norm native_group_norm_backward native_layer_norm native_layer_norm_backward
     _native_batch_norm_legit_functional _native_batch_norm_legit_no_training
-    native_batch_norm_backward
+    _native_batch_norm_legit native_batch_norm_backward
     binary_cross_entropy_with_logits huber_loss huber_loss_backward mse_loss mse_loss_backward
     nll_loss_forward nll_loss_backward smooth_l1_loss smooth_l1_loss_backward soft_margin_loss
     aminmax count_nonzero linalg_vector_norm logsumexp nansum std std_mean
@@ -37,11 +37,11 @@ _LISTWISE = """abs add addcdiv addcmul div lerp maximum minimum mul neg pow reci
 Decomposition = Callable[..., Any]
 
 
-def _gelu(upstream: Decomposition, x: Any, approximate: str = "none") -> Any:
-    """(1 + tanh(u)) / 2 is the logistic function of 2 u, which is cheaper and does not cancel."""
-    if approximate != "tanh":
-        return upstream(x, approximate=approximate)
+def _gelu(x: Any, approximate: str = "none") -> Any:
     wide = x.to(torch.promote_types(x.dtype, torch.float32))
+    if approximate == "none":
+        return (wide * 0.5 * (1 + torch.erf(wide * math.sqrt(0.5)))).to(x.dtype)
+    # (1 + tanh(u)) / 2 is the logistic function of 2 u, which is cheaper and does not cancel.
     scale = 2 * math.sqrt(2 / math.pi)
     return (wide / (1 + torch.exp(wide * (wide * wide * (-0.044715 * scale) - scale)))).to(x.dtype)
 
@@ -73,7 +73,7 @@ def _where_taken(decompose: Decomposition) -> Decomposition:
 @functools.cache
 def list_decompositions() -> dict[Any, Decomposition]:
     table = get_decompositions([getattr(aten, name) for name in _NAMES.split()])
-    table[aten.gelu.default] = functools.partial(_gelu, table[aten.gelu.default])
+    table[aten.gelu.default] = _gelu
     for name in _LISTWISE.split():
         packet = getattr(aten, f"_foreach_{name}")
         apply = _apply_scaled_to_each if name.startswith("addc") else _apply_to_each

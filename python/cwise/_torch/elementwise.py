@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._trace import context, graph
-from .._trace.graph import BOOL, DType, Node, Op, Operand, apply, select
+from .._trace.graph import BOOL, DType, Node, Operand, apply, select
 from .rules import RULES, Call, cast, fail_where, is_narrow, promote, rule, widen
 
 Formula = Callable[..., Node]

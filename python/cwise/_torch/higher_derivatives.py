@@ -93,18 +93,22 @@ def allow(
     device = variables[0].device
     is_cast = torch.is_autocast_enabled(device.type)
     autocast = torch.get_autocast_dtype(device.type) if is_cast else None
+    # The constants that the graph writes to, such as a batch norm's statistics.
+    inputs = enumerate(torch._guards.TracingContext.get().fw_metadata.input_info)
+    buffers = {at for at, x in inputs if x.mutates_data and not x.requires_grad}
 
     def call(*args: Any) -> Any:
-        versions, random_state = _list_versions(args), _get_generator(device).get_state()
+        kept = [x.clone() if at in buffers and is_tensor(x) else x for at, x in enumerate(args)]
+        versions, random_state = _list_versions(kept), _get_generator(device).get_state()
         results = compiled(*args)
         made = {at: x for at, x in enumerate(results) if is_tensor(x) and x.grad_fn}
         nodes = {x.grad_fn for x in made.values()}
-        # An argument that the graph has written to can no longer be read as it was.
-        if len(nodes) == 1 and _list_versions(args) == versions:
+        # A variable that the graph has written to can no longer be read as it was.
+        if len(nodes) == 1 and _list_versions(kept) == versions:
             if (node := nodes.pop()).name() == "CompiledFunctionBackward":
                 places = {at: x.output_nr for at, x in made.items()}
                 node.register_hook(
-                    _Replay(module, args, places, device, autocast, random_state, versions)
+                    _Replay(module, kept, places, device, autocast, random_state, versions)
                 )
         return results
 
