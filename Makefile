@@ -23,7 +23,7 @@ WHEEL_PYTHONS ?= 3.11 3.12 3.13
 CXX_FILES = $(shell find bench examples include lib python test tools -name '*.cpp' -o -name '*.c' -o -name '*.h')
 
 .PHONY: build demo python wheel large-packages test test-wheel lint format fuzz differential bench bench-everyday \
-  accuracy accuracy-hard docs coefficients gpu-kit runtime-aarch64 build-sanitized test-sanitized \
+  bench-pytorch test-all accuracy accuracy-hard docs coefficients gpu-kit runtime-aarch64 build-sanitized test-sanitized \
   fuzz-parsers clean libraries-for-wheels wheels test-wheels pocl test-opencl test-opencl-all
 
 build:
@@ -138,6 +138,10 @@ bench: python
 	$(VENV)/pip install --quiet --no-compile --requirement bench/requirements.txt
 	$(VENV)/python bench/race.py $(OPTIONS)
 	$(if $(OPTIONS),,$(VENV)/python bench/everyday.py)
+	$(if $(OPTIONS),,$(VENV)/python bench/pytorch.py)
+
+bench-pytorch: python large-packages
+	$(VENV)/python bench/pytorch.py $(OPTIONS)
 
 bench-everyday: python large-packages
 	$(VENV)/python bench/everyday.py $(OPTIONS)

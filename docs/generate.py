@@ -25,7 +25,8 @@ ELEMENTS |= {"Ordered": "bool, int, float", "Number": "int, float, complex", "Pa
 OPS_PREFACE = """# Ops
 
 Operands are tensors of any rank up to 64: static, with `?` extents, or unranked. `x` is the first
-operand and `y` the second, and both have one element type. [Numerics](numerics.md) has the types
+operand and `y` the second, and both have one element type, except that `mul` and `div` take a
+complex number with a real. [Numerics](numerics.md) has the types
 and the edge cases, and [Broadcasting](broadcasting.md) the shapes.
 
 ```mlir

@@ -1,6 +1,7 @@
 """Runs the CUDA conformance tests and the GPU benchmark, from the kit's folder."""
 
 import argparse
+import importlib.util
 import os
 import signal
 import subprocess
@@ -14,7 +15,11 @@ sys.path.append(str(KIT / "bench"))
 
 import journal  # noqa: E402
 
-TESTS = ("test/Python/test_device_arrays.py", "test/Execution")
+TESTS = (
+    "test/Python/test_device_arrays.py",
+    "test/Python/test_torch_on_gpu.py",
+    "test/Execution",
+)
 # The end of the budget is left for reporting, and for deleting gigabytes of files.
 RESERVED_SECONDS = 20
 
@@ -22,7 +27,7 @@ RESERVED_SECONDS = 20
 def main() -> int:
     start = time.monotonic()
     parser = argparse.ArgumentParser(description=__doc__, epilog="Others go to bench/gpu.py.")
-    parser.add_argument("--only", choices=("tests", "bench"))
+    parser.add_argument("--only", choices=("tests", "bench", "pytorch"))
     parser.add_argument("--select", default="", help="run the tests that match, as pytest's -k")
     parser.add_argument(
         "--budget", type=float, default=480, help="seconds for the whole run (default: 480)"
@@ -37,6 +42,8 @@ def main() -> int:
         "tests": [*pytest, "--targets=cuda", "--require-cuda", "-k", options.select, *TESTS],
         "bench": [sys.executable, "bench/gpu.py", *bench_options],
     }
+    if options.only == "pytorch" or importlib.util.find_spec("torch"):
+        parts["pytorch"] = [sys.executable, "bench/pytorch.py", "--device=cuda"]
     if options.only:
         parts = {options.only: parts[options.only]}
 

@@ -286,21 +286,3 @@ def test_hugging_face_model_trains_as_in_eager_mode():
             torch.testing.assert_close(*losses)
             torch.testing.assert_close(*([x.grad for x in m.parameters()] for m in (model, eager)))
     assert _cache.get_program.cache_info().misses > before
-
-
-def test_cuda_graph(hardware):
-    def function(x, gain):
-        return F.rms_norm(F.silu(x) * 2, gain.shape, gain).sum(0)
-
-    compiled, graphs = compile_listing(function)
-    x, gain = torch.randn(64, 512, device="cuda"), torch.randn(512, device="cuda")
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    stream.wait_stream(torch.cuda.current_stream())
-    with torch.cuda.stream(stream):
-        torch.testing.assert_close(compiled(x, gain), function(x, gain), atol=1e-4, rtol=1e-4)
-    with torch.cuda.graph(graph):
-        result = compiled(x, gain)
-    x.normal_()
-    graph.replay()
-    torch.testing.assert_close(result, function(x, gain), atol=1e-4, rtol=1e-4)
-    assert "partition" in graphs[0]

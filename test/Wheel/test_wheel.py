@@ -50,7 +50,7 @@ def run(prefix, tmp_path):
 def test_contents(wheel, run):
     assert wheel.stat().st_size < 50e6
     assert {"cwise/_core.pyi", "cwise/py.typed"} <= set(zipfile.ZipFile(wheel).namelist())
-    assert "\nRequires: bytecode, numpy\n" in run("pip", "show", "cwise")
+    assert "\nRequires: bytecode, ml_dtypes, numpy\n" in run("pip", "show", "cwise")
 
 
 def test_the_tag_is_true(wheel):
@@ -88,6 +88,17 @@ def test_examples(run, page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples
     run("python", "-c", "\n".join(examples))
+
+
+def test_pytorchs_example(wheel, run):
+    if find_python(wheel) != sys.executable:
+        pytest.skip("PyTorch is installed for another version of Python")
+    pytest.importorskip("torch")
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/pytorch.md").read_text(), re.DOTALL
+    )
+    borrow = f"import sys; sys.path.append({sysconfig.get_path('platlib')!r})\n"
+    assert "Kernel" in run("python", "-c", borrow + example)
 
 
 def test_commands(run, tmp_path):

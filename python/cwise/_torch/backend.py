@@ -33,7 +33,7 @@ def _split_off_backward(*args: Any, **kwargs: Any) -> Any:
         recomputable_ops=usual.recomputable_ops.union(more),
     )
     # The cut takes no list of ops as an argument.
-    with mock.patch.object(partitioners, "get_default_op_list", lambda: ours):
+    with mock.patch.object(partitioners, "get_default_op_list", return_value=ours):
         return partitioners.min_cut_rematerialization_partition(*args, **kwargs)
 
 

@@ -59,7 +59,7 @@ def _apply_scaled_to_each(op: Any, x: Any, y: Any, z: Any, value: Any = 1) -> An
 
 
 def _where_taken(decompose: Decomposition) -> Decomposition:
-    """Keeps the op whole for tensors that cwise leaves to PyTorch, such as those on other devices."""
+    """Keeps the op whole for tensors that cwise leaves to PyTorch, as on other devices."""
 
     def decompose_if_taken(*args: Any, **kwargs: Any) -> Any:
         leaves = torch.utils._pytree.tree_leaves((args, kwargs))

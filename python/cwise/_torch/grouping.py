@@ -156,7 +156,8 @@ class Grouping:
     def list_steps(self) -> Iterator[list[fx.Node] | fx.Node]:
         """Each group, and each other node that is not free, in the order in which they run."""
         yield from self._list(Kind.GIVEN)
-        ours, theirs = collections.defaultdict(list), collections.defaultdict(list)
+        ours: dict[int, list[fx.Node]] = collections.defaultdict(list)
+        theirs: dict[int, list[fx.Node]] = collections.defaultdict(list)
         for node, stage in self._stages.items():
             (ours if self.kinds[node] is Kind.OURS else theirs)[stage].append(node)
         done: set[fx.Node] = set()

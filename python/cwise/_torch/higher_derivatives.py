@@ -103,13 +103,13 @@ def allow(
         results = compiled(*args)
         made = {at: x for at, x in enumerate(results) if is_tensor(x) and x.grad_fn}
         nodes = {x.grad_fn for x in made.values()}
+        node = nodes.pop() if len(nodes) == 1 else None
         # A variable that the graph has written to can no longer be read as it was.
-        if len(nodes) == 1 and _list_versions(kept) == versions:
-            if (node := nodes.pop()).name() == "CompiledFunctionBackward":
-                places = {at: x.output_nr for at, x in made.items()}
-                node.register_hook(
-                    _Replay(module, kept, places, device, autocast, random_state, versions)
-                )
+        if node and node.name() == "CompiledFunctionBackward" and _list_versions(kept) == versions:
+            places = {at: x.output_nr for at, x in made.items()}
+            node.register_hook(
+                _Replay(module, kept, places, device, autocast, random_state, versions)
+            )
         return results
 
     return call

@@ -26,6 +26,6 @@ def make_twin(module: Any, jitted: Any, remake: Callable[[Any], Any]) -> Any:
     members |= {
         x: staticmethod(getattr(jitted, x)) for x in ("explain", "mlir") if not hasattr(module, x)
     }
-    twin = object.__new__(type(kind.__name__, (kind,), members))
+    twin: Any = object.__new__(type(kind.__name__, (kind,), members))
     object.__setattr__(twin, "__dict__", vars(module))
     return twin

@@ -10,7 +10,7 @@ from torch.utils import _pytree
 
 # The Array API's names, and SciPy's, for functions that PyTorch knows by others.
 _NAMES = {
-    name: name.replace("a", "arc", 1) for name in ["acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh"]
+    f"a{name}": f"arc{name}" for name in ("cos", "cosh", "sin", "sinh", "tan", "tan2", "tanh")
 }
 _NAMES |= {"pow": "power", "bitwise_invert": "invert", "lgamma": "gammaln"}
 _NAMES |= {f"bitwise_{side}_shift": f"{side}_shift" for side in ("left", "right")}

@@ -178,7 +178,7 @@ def current() -> Trace:
 
 
 def prefer_library(construct: str, condition: Any = True) -> None:
-    """Declines work that the arrays' library does faster if `condition` holds, unless all must be compiled."""
+    """Declines work that the arrays' library does faster if `condition` holds, where it may."""
     if current().may_leave_work and decide(condition):
         raise unsupported(f"{construct} to any gain")
 
