@@ -26,6 +26,9 @@ def pytest_addoption(parser):
         "--one-in", type=int, default=1, help="run a fixed slice of the tests that take a target"
     )
     parser.addoption(
+        "--one-in-on-gpus", type=int, default=1, help="likewise, but run all of them on the CPU"
+    )
+    parser.addoption(
         "--exhaustive", action="store_true", help="run all of each sweep, and not a seeded slice"
     )
 
@@ -55,8 +58,12 @@ def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         if "cpu" in item.fixturenames and "cpu" not in chosen_targets(config):
             return False
-        turn = zlib.crc32(item.nodeid.encode()) % config.getoption("--one-in")
-        return turn == 0 or "target" not in item.fixturenames
+        if "target" not in item.fixturenames:
+            return True
+        period = config.getoption("--one-in")
+        if item.callspec.params["target"] != "cpu":
+            period *= config.getoption("--one-in-on-gpus")
+        return zlib.crc32(item.nodeid.encode()) % period == 0
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)

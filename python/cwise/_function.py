@@ -108,7 +108,7 @@ def _describe_tensors(
     leaves: Sequence[Any],
     owners: dict[int, _interop.Library],
     chosen: Specialization,
-    is_eager: bool,
+    heeds_modes: bool,
 ) -> _core.TensorCall | None:
     """How the extension makes the call, if it is on PyTorch's tensors and simple enough."""
     gpus = {owner.gpu for owner in owners.values()}
@@ -122,7 +122,7 @@ def _describe_tensors(
     )
     if not (is_simple and bridge.is_available()):
         return None
-    return bridge.describe_call(are_tensors, gpus.pop(), is_eager=is_eager)
+    return bridge.describe_call(are_tensors, gpus.pop(), heeds_modes=heeds_modes)
 
 
 class _GpuCall:
@@ -209,7 +209,7 @@ class Function(_core.Dispatcher):
         if chosen in self._routes:
             return
         owners = _interop.find_owners(leaves)
-        tensors = _describe_tensors(leaves, owners, chosen, is_eager=True)
+        tensors = _describe_tensors(leaves, owners, chosen, heeds_modes=True)
         if owners and not tensors:
             return
         is_flat = structure is None or structure == _tree.get_flat_structure(len(leaves))
@@ -245,7 +245,7 @@ class Function(_core.Dispatcher):
                 return []
             if chosen.refusal:
                 return chosen.variant.run(arrays, on_gpu and np.empty)
-            if tensors := _describe_tensors(leaves, owners, chosen, is_eager=False):
+            if tensors := _describe_tensors(leaves, owners, chosen, heeds_modes=False):
                 returned = _core.Route(None, chosen.variant, None, tensors).call(tuple(leaves))
                 if returned is not None:
                     return []

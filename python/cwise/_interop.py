@@ -224,7 +224,8 @@ class _Torch(_Streaming):
             type(array) in (torch.Tensor, torch.nn.Parameter)
             and array.layout is torch.strided
             and (array.is_cpu or (array.is_cuda and not torch.version.hip))
-            and not (array.is_nested or array.is_conj() or array.is_neg() or is_torch_observing())
+            and not (array.is_nested or array.is_conj() or array.is_neg() or array._is_zerotensor())
+            and not is_torch_observing()
             and _has_our_dtype(array)
         )
 

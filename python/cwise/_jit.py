@@ -234,6 +234,13 @@ class Jitted(_Typed[P, R]):
         session = functools.partial(Session, policy, report)
         return _core.HookedCall(function, session, policy.takes_all or report is not None)
 
+    def _delegate(self, is_torch_code: bool, kwargs: dict[str, Any], report: Report | None) -> Any:
+        """What runs a call that is not one program."""
+        if not is_torch_code:
+            return routing.hide_from_dynamo(self._hook(kwargs, report))
+        captured = self._router.captured
+        return functools.partial(captured.explain, report) if report else captured.call
+
     def _route(self, args: Sequence[Any], kwargs: dict[str, Any], report: Report | None) -> Any:
         """The result, or the `Delegation` that is to compute it."""
         role = self._options.role
@@ -246,15 +253,15 @@ class Jitted(_Typed[P, R]):
             obstacle = _find_obstacle(leaves) if role is Role.FUNCTION else None
         except RecursionError:
             obstacle = "an argument holds itself"
-        is_open = role is Role.FUNCTION and not (self._is_disabled or obstacle)
-        captured = is_open and not self._takes_out(kwargs) and self._router.find(args, leaves)
+        is_plain = role is Role.FUNCTION and not (self._is_disabled or self._takes_out(kwargs))
+        is_torch_code = is_plain and not obstacle and self._router.is_torch_code(args, leaves)
         if self._is_disabled or obstacle:
             result: Any = Refusal(obstacle or "CWISE_DISABLE is set", is_lasting=False)
         elif role is Role.RULE and (kind := _tree.find_opaque(structure)):
             raise context.unsupported(
                 f"an argument of type {kind.__name__}", "pass arrays and numbers"
             )
-        elif captured and self._router.must_capture(leaves):
+        elif is_torch_code and self._router.must_capture(leaves):
             result = Refusal("PyTorch's autograd or autocast is to follow it", is_lasting=False)
         elif integration := next((x for x in INTEGRATIONS if any(map(x.claims, leaves))), None):
             result = integration.apply(self, structure, leaves)
@@ -270,16 +277,13 @@ class Jitted(_Typed[P, R]):
             if not is_refused or (result.is_lasting and role is Role.FUNCTION):
                 delegate = None
                 if is_refused:
-                    delegate = captured.call if captured else self._hook(kwargs, None)
+                    delegate = self._delegate(is_torch_code, kwargs, None)
                 self._add_route(structure, leaves, used[0], delegate)
         if type(result) is Refusal:
             if report:
                 report.python_reason = result.reason
-            if captured:
-                explained = report and functools.partial(captured.explain, report)
-                return _core.Delegation(explained or captured.call)
             if role is Role.FUNCTION:
-                return _core.Delegation(self._router.shield(self._hook(kwargs, report)))
+                return _core.Delegation(self._delegate(is_torch_code, kwargs, report))
             if any(x.claims(leaf) for x in INTEGRATIONS for leaf in leaves):
                 raise context.TraceError(
                     f"cwise cannot differentiate this call, since {result.reason}"
@@ -303,14 +307,14 @@ class Jitted(_Typed[P, R]):
 
         def __call__(self, /, *args, **kwargs):
             """Only Dynamo comes here, which can follow no call that is written in C."""
-            if routing.is_inlined(id(self._router)) and not self._takes_out(kwargs):
+            if routing.is_traced_by_dynamo(id(self._router)) and not self._takes_out(kwargs):
                 return self._function(*args, **kwargs)
             return _core.Dispatcher.__call__(self, *args, **kwargs)
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         if instance is None:
             return self
-        is_traced = routing.is_inlined(id(self._router))
+        is_traced = routing.is_traced_by_dynamo(id(self._router))
         return functools.partial(self, instance) if is_traced else _Bound(self, instance)
 
     def __reduce__(self) -> Any:
@@ -377,13 +381,13 @@ def jit(
     `static_argnames` are compiled in as constants. With `strict`, array work that would be left to
     NumPy raises `TraceError`.
     """
+    decorate = functools.partial(jit, target=target, static_argnames=static_argnames, strict=strict)
     if function is None:
-        return functools.partial(jit, target=target, static_argnames=static_argnames, strict=strict)
+        return decorate
+    if bridge.is_module(function):
+        return modules.jit_module(function, decorate)
     if isinstance(function, staticmethod | classmethod):
-        jitted = jit(
-            function.__func__, target=target, static_argnames=static_argnames, strict=strict
-        )
-        return type(function)(jitted)
+        return type(function)(decorate(function.__func__))
     options = _arguments.read_options(function, target, static_argnames, strict)
     if isinstance(function, Jitted):
         inner = function._options
@@ -391,9 +395,4 @@ def jit(
         options = _arguments.read_options(
             function._function, target, names, strict or inner.is_strict
         )
-    if bridge.is_module(function):
-        again = functools.partial(
-            jit, target=target, static_argnames=options.static_names, strict=strict
-        )
-        return modules.make_twin(function, Jitted(function, options), again)
     return Jitted(function, options)

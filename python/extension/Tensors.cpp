@@ -80,11 +80,11 @@ private:
 /// Whether a function of Python's C API has given true.
 static bool isTrue(PyObject *result) { return own(result).is(Py_True); }
 
-static bool ask(const nb::object &function) {
+static bool callPredicate(const nb::object &function) {
   return isTrue(PyObject_CallNoArgs(function.ptr()));
 }
 
-static bool ask(nb::handle tensor, const nb::object &method) {
+static bool callPredicate(nb::handle tensor, const nb::object &method) {
   return isTrue(PyObject_CallMethodNoArgs(tensor.ptr(), method.ptr()));
 }
 
@@ -108,12 +108,14 @@ static nb::object viewTensor(nb::handle object, std::optional<int32_t> gpu) {
     PyErr_Clear();
     return {};
   }
-  bool isThere = gpu ? tensor.deviceType == CWISE_CUDA && tensor.deviceId == gpu
-                     : tensor.deviceType == CWISE_HOST;
-  if (!isThere || !tensor.data || tensor.rank > CWISE_MAX_RANK ||
+  bool isOnDevice =
+      gpu ? tensor.deviceType == CWISE_CUDA && tensor.deviceId == gpu
+          : tensor.deviceType == CWISE_HOST;
+  if (!isOnDevice || !tensor.data || tensor.rank > CWISE_MAX_RANK ||
       !cwrt::findElementType(tensor.typeCode, tensor.typeBits) ||
-      ask(object, torch->isNegated) ||
-      (tensor.typeCode == CWISE_COMPLEX && ask(object, torch->isConjugated)))
+      callPredicate(object, torch->isNegated) ||
+      (tensor.typeCode == CWISE_COMPLEX &&
+       callPredicate(object, torch->isConjugated)))
     return {};
   return toArray(tensor);
 }
@@ -121,7 +123,7 @@ static nb::object viewTensor(nb::handle object, std::optional<int32_t> gpu) {
 bool TensorCall::view(Arguments arguments, Values &views) const {
   if (arguments.size() != areTensors.size())
     return false;
-  bool isTracking = isEager && ask(torch->isGradEnabled);
+  bool isTracking = heedsModes && callPredicate(torch->isGradEnabled);
   for (size_t index = 0; index < arguments.size(); ++index) {
     nb::handle argument = arguments[index];
     nb::object seen =
@@ -132,7 +134,7 @@ bool TensorCall::view(Arguments arguments, Values &views) const {
       return false;
     views.setResult(index, std::move(seen));
   }
-  return !isEager ||
+  return !heedsModes ||
          (torch->hasNoDualLevel.holds() &&
           std::ranges::none_of(
               torch->observers, [](const nb::object &observer) {
@@ -265,5 +267,5 @@ void python::bindTensors(nb::module_ &module) {
   nb::class_<TensorCall>(module, "TensorCall")
       .def(nb::init<decltype(TensorCall::areTensors), decltype(TensorCall::gpu),
                     decltype(TensorCall::orders), bool>(),
-           "are_tensors"_a, "gpu"_a.none(), "orders"_a, "is_eager"_a);
+           "are_tensors"_a, "gpu"_a.none(), "orders"_a, "heeds_modes"_a);
 }

@@ -31,7 +31,7 @@ struct TensorCall {
   std::vector<std::vector<int64_t>> orders;
   /// Whether it stands for the user's own ops, and so must decline whenever
   /// autograd, a tracer or a mode is to see them.
-  bool isEager;
+  bool heedsModes;
 
 private:
   /// Sets each result of `views` to an argument or to its array.

@@ -123,8 +123,13 @@ def test_results_have_eager_strides():
     def function(x, y):
         return x * 2 + y, (y * 2 + x).contiguous(), (x + 1).permute(2, 0, 3, 1), (x * x).sum(0) + 1
 
+    def move(x):
+        pads = (F.pad(x, (1, 1, 1, 1), mode) for mode in ("reflect", "replicate", "constant"))
+        return [y * 2 + 1 for y in (*pads, x.roll(1, 1), x.roll(1), F.logsigmoid(x))]
+
     x = torch.randn(2, 3, 4, 5)
     check(function, x.contiguous(memory_format=torch.channels_last), x)
+    check(move, x.contiguous(memory_format=torch.channels_last))
 
 
 def test_results_are_pytorchs_own_tensors():
@@ -221,11 +226,22 @@ def test_bad_elements_raise(function, bad, error):
     torch.testing.assert_close(compiled(x, index), function(x, index))
     assert graphs == [["partition"]]
     index[1] = bad
-    with pytest.raises(error):
-        function(x, index)
-    # A cross entropy is a gather, whose error is of another class.
-    with pytest.raises((error, RuntimeError), match="out of bounds|ZeroDivision"):
-        compiled(x, index)
+    for f in (function, compiled):
+        with pytest.raises(error, match="out of bounds|ZeroDivision"):
+            f(x, index)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x.half().masked_fill(x > 0, -1e9).softmax(0),
+        lambda x: x.char().masked_fill(x > 0, 300) + 1,
+        lambda x: x.byte().clamp(-1, 300) + 1,
+    ],
+)
+def test_a_number_that_overflows_raises(function):
+    with pytest.raises(RuntimeError, match="without overflow"):
+        torch.compile(function, backend="cwise")(torch.ones(3))
 
 
 def test_tensors_that_are_more_than_their_memory():
@@ -251,6 +267,16 @@ def test_a_long_chain_is_cut():
         return x
 
     assert check(function, torch.randn(9)) == [["partition", "partition"]]
+
+
+def test_a_long_chain_of_views():
+    def function(x):
+        y = x + 1
+        for _ in range(401):
+            y = y.t()
+        return y * 2 + 1
+
+    check(function, torch.randn(2, 3))
 
 
 def test_it_runs_on_pytorchs_threads():

@@ -152,6 +152,79 @@ def test_second_derivatives(is_training):
     assert_close(train(cwise.jit(module), x), train(eager, x), atol=1e-4, rtol=1e-4)
 
 
+def test_module_can_be_changed_and_sliced():
+    def make():
+        torch.manual_seed(0)
+        return nn.Sequential(nn.Linear(2, 2), nn.Softmax(0), nn.Linear(2, 3))
+
+    def use(model):
+        x = torch.ones(2)
+        results = [model(x), model[:2](x)]
+        for module in (model, model[0]):
+            module.register_forward_hook(lambda module, args, result: result * 3)
+            results.append(model(x))
+        nn.utils.parametrize.register_parametrization(model[2], "weight", nn.Tanh())
+        return [*results, model(x)]
+
+    assert_close(use(cwise.jit(make())), use(make()))
+
+
+def unused_result(jit):
+    x = torch.tensor([1.0, 2.0], requires_grad=True)
+    jit(lambda x: (torch.sin(x) * 2, torch.log(x - 1) * 2))(x)[0].sum().backward()
+    return x.grad
+
+
+def result_of_a_result(jit):
+    hidden, loss = jit(lambda x: (h := x.softmax(0), h.square().sum()))(
+        torch.ones(2).requires_grad_()
+    )
+    return torch.autograd.grad(loss, hidden)
+
+
+def argument_changed_before_backward(jit):
+    x = torch.ones(3, requires_grad=True)
+    y = x * 1
+    y += jit(lambda y: torch.sin(y * 2) + 1)(y)
+    return torch.autograd.grad(y.sum(), x)
+
+
+def caught_error(jit):
+    def function(x, index):
+        try:
+            return (x.softmax(0) * 2)[index]
+        except IndexError:
+            return x
+
+    return [jit(function)(torch.ones(2), torch.tensor([at])) for at in (0, 5)]
+
+
+def unused_draw(jit):
+    torch.manual_seed(0)
+    return jit(lambda x: (torch.rand(3), x.softmax(0) * 2)[1])(torch.ones(2)), torch.rand(1)
+
+
+def new_default_dtype(jit):
+    function, x = jit(lambda x: torch.sin(x) * 2), torch.tensor([1])
+    first = function(x)
+    try:
+        torch.set_default_dtype(torch.float64)
+        return first, function(x)
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        *(unused_result, result_of_a_result, argument_changed_before_backward),
+        *(caught_error, unused_draw, new_default_dtype),
+    ],
+)
+def test_eager_behaviour_that_torch_compile_lacks(use):
+    assert_close(use(cwise.jit), use(lambda function: function))
+
+
 def test_a_result_does_not_keep_the_arguments():
     x = torch.randn(4, 4, requires_grad=True)
     argument = x * 2

@@ -35,6 +35,8 @@ NAMES = {
 OPS = {op.full_name: op for op in op_db if op.name in NAMES}
 OTHER_DTYPES = [torch.bfloat16, torch.float16, torch.float64, torch.complex64]
 OTHER_DTYPES += [torch.bool, torch.uint8, torch.int32, torch.int64]
+# For operands of unlike layouts, PyTorch's compiler expects other strides than eager mode gives.
+OTHER_STRIDES_INFERRED = ("floor_divide", "logaddexp")
 # PyTorch rounds narrow floats between the steps of some ops, and their gradients.
 TOLERANCES = {torch.bfloat16: 3e-2, torch.float16: 4e-3, torch.float64: 1e-11}
 
@@ -52,6 +54,15 @@ def list_calls(op, dtype):
     requires_grad = op.supports_autograd and dtype in op.supported_backward_dtypes("cpu")
     samples = op.sample_inputs("cpu", dtype, requires_grad=requires_grad)
     return [((x.input, *x.args), x.kwargs) for x in filter(is_small_and_full, samples)]
+
+
+def reorder(x):
+    """The same elements with axis 1 innermost, as for channels last, or in a matrix with axis 0."""
+    axis = int(x.ndim > 2)
+    moved = (
+        x.detach().movedim(axis, -1).contiguous().movedim(-1, axis) if x.ndim > 1 else x.detach()
+    )
+    return moved.requires_grad_(x.requires_grad)
 
 
 def with_gradients(function, calls):
@@ -104,7 +115,7 @@ def check(op, dtype, calls):
         return clone([op.op(*args, **kwargs) for args, kwargs in clone(calls)])
 
     def compile_graph(module, inputs):
-        return backend.compile_with(partition.Options(takes_all=True), module, inputs)
+        return backend.compile_with(partition.Options(take_all=True), module, inputs)
 
     torch.compiler.reset()
     got = with_gradients(torch.compile(function, backend=compile_graph, dynamic=False), calls)
@@ -116,7 +127,8 @@ def check(op, dtype, calls):
         if not dtype.is_floating_point:
             raise
         assert_agree(got, compute_in_doubles(function, calls, expected), dtype)
-    assert list(map(list_steps, got[0])) == list(map(list_steps, expected[0]))
+    if op.name not in OTHER_STRIDES_INFERRED:
+        assert list(map(list_steps, got[0])) == list(map(list_steps, expected[0]))
 
 
 @pytest.mark.parametrize("name", OPS)
@@ -130,7 +142,10 @@ def test_operator(request, name):
     for dtype, count in counts.items():
         calls = list_calls(op, dtype) if dtype in supported else []
         try:
-            check(op, dtype, chance.sample(calls, min(count, len(calls))))
+            chosen = chance.sample(calls, min(count, len(calls)))
+            if dtype == torch.float32:
+                chosen += _pytree.tree_map_only(torch.Tensor, reorder, chosen[: count // 2])
+            check(op, dtype, chosen)
         except Exception as error:
             error.add_note(f"with {dtype}")
             raise
@@ -154,7 +169,7 @@ class Census(TorchDispatchMode):
 
             operands = _pytree.tree_map_only(torch.Tensor, make_node, (args, kwargs or {}))
             (node := graph.call_function(op, *operands)).meta["val"] = result
-            if translation.can_translate(node, takes_all=True):
+            if translation.can_translate(node, take_all=True):
                 self.names.add(rules.find_name(op))
         return result
 

@@ -18,12 +18,29 @@ from .decompositions import list_decompositions
 from .grouping import Grouping, Kind
 from .partition import Options, Partition, is_write
 
-# Besides those that PyTorch's own compiler does, cwise fuses these ops with their users.
+# The cut knows which ops Inductor fuses with their users. cwise fuses these too.
 _ALSO_FUSED = """cat constant_pad_nd copy detach flip masked_fill repeat roll select_scatter
     slice_scatter split_with_sizes stack transpose unbind"""
 
 
-def _split_off_backward(*args: Any, **kwargs: Any) -> Any:
+def _copy_saved_arguments(forward: fx.GraphModule, result_count: int, places: set[int]) -> None:
+    """Has the graph save copies of the arguments at `places`, and of views of them."""
+    graph, output = forward.graph, forward.graph.output_node()
+    arguments = {x for at, x in enumerate(graph.find_nodes(op="placeholder")) if at in places}
+    returned = list(output.args[0])
+    for at, saved in enumerate(returned[result_count:], result_count):
+        base = saved
+        while isinstance(base.target, torch._ops.OpOverload) and translation.is_view(base):
+            base = base.args[0]
+        # The backward graph expects the same strides, which only a dense copy has.
+        if base in arguments and translation.get_order(saved.meta["val"]) is not None:
+            with graph.inserting_before(output):
+                returned[at] = graph.call_function(torch.ops.aten.clone.default, (saved,))
+            returned[at].meta = saved.meta.copy()
+    output.args = (tuple(returned),)
+
+
+def _split_off_backward(copied: set[int], *args: Any, **kwargs: Any) -> Any:
     """A minimum cut chooses what to save, and the backward graph computes the rest again."""
     usual = partitioners.get_default_op_list()
     more = [getattr(torch.ops.aten, name) for name in _ALSO_FUSED.split()]
@@ -34,7 +51,9 @@ def _split_off_backward(*args: Any, **kwargs: Any) -> Any:
     )
     # The cut takes no list of ops as an argument.
     with mock.patch.object(partitioners, "get_default_op_list", return_value=ours):
-        return partitioners.min_cut_rematerialization_partition(*args, **kwargs)
+        forward, backward = partitioners.min_cut_rematerialization_partition(*args, **kwargs)
+    _copy_saved_arguments(forward, kwargs["num_fwd_outputs"], copied)
+    return forward, backward
 
 
 class _Rewriter:
@@ -43,7 +62,7 @@ class _Rewriter:
     def __init__(self, old: fx.Graph, options: Options) -> None:
         self.graph = fx.Graph()
         self._options = options
-        self._grouping = Grouping(old, options.takes_all)
+        self._grouping = Grouping(old, options.take_all)
         self._places = {node: place for place, node in enumerate(old.nodes)}
         self._copies: dict[fx.Node, fx.Node] = {}
         for step in self._grouping.list_steps():
@@ -62,7 +81,10 @@ class _Rewriter:
         return self._grouping.kinds[node] is Kind.FREE
 
     def _is_inside(self, node: fx.Node, members: set[fx.Node]) -> bool:
-        """PyTorch makes the views of stored tensors, unless they repeat elements."""
+        """Whether the partition computes the node, and does not take it as an input.
+
+        PyTorch makes the views of stored tensors, unless they repeat elements.
+        """
         if not self._is_free(node) or not translation.list_tensors(node):
             return node in members
         bases = list(filter(translation.list_tensors, node.all_input_nodes))
@@ -116,10 +138,13 @@ def compile_with(
     """`inspect` is shown each graph that will run, forward and backward."""
     if not bridge.is_available():
         raise RuntimeError(f"cwise's back end needs PyTorch 2.10 or later, not {torch.__version__}")
+    # Autograd allows no write to a leaf that needs a gradient, so those need no copy.
+    computed = {at for at, x in enumerate(example_inputs) if bridge.is_tensor(x) and not x.is_leaf}
+    copied = computed if options.copies_saved_arguments else set()
     compile_module = aot_autograd(
         fw_compiler=functools.partial(_compile_aten, options, inspect),
         decompositions=list_decompositions(),
-        partition_fn=_split_off_backward,
+        partition_fn=functools.partial(_split_off_backward, copied),
         keep_inference_input_mutations=True,
     )
     # No program overwrites a saved tensor, so `retain_graph` need not be refused.
@@ -136,7 +161,7 @@ def compile_graph(
     """The entry point. A `mode` tunes PyTorch's own back end, and changes nothing here."""
     given = dict(options or {})
     target = _targets.check(given.pop("target", _targets.DEFAULT))
-    takes_all = bool(given.pop("take_all", False)) or _targets.offloads(target)
+    take_all = bool(given.pop("take_all", False)) or _targets.offloads(target)
     if given:
         raise ValueError(f"unknown options {sorted(given)}; cwise has 'target' and 'take_all'")
-    return compile_with(Options(target, takes_all), module, example_inputs)
+    return compile_with(Options(target, take_all), module, example_inputs)

@@ -73,10 +73,10 @@ def describe_call(
     are_tensors: Sequence[bool],
     gpu: int | None,
     orders: Sequence[Sequence[int]] = (),
-    is_eager: bool = True,
+    heeds_modes: bool = True,
 ) -> _core.TensorCall:
     connect()
-    return _core.TensorCall(are_tensors, gpu, orders, is_eager)
+    return _core.TensorCall(are_tensors, gpu, orders, heeds_modes)
 
 
 def hide_from_dynamo(function: Callable[..., Any]) -> None:

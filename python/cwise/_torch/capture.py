@@ -8,17 +8,23 @@ from typing import Any
 
 import torch
 import torch._dynamo
+import torch._inductor.config
 from torch import fx
 from torch._dynamo.types import ConvertFrameReturn
 
 from .._report import Report
 from .._trace import context
-from . import backend, higher_derivatives, partition, translation
+from . import backend, eager_behaviour, higher_derivatives, partition, translation
 from .partition import Options, Partition
 
-# Without `trace_numpy`, NumPy runs its own functions. Dynamo's limit of 8 graphs for a function
-# suits a model, but not a helper that is called on many dtypes and ranks.
-_SETTINGS = {"trace_numpy": False, "recompile_limit": 64}
+_SETTINGS = {
+    # NumPy is to run its own functions.
+    "trace_numpy": False,
+    # A hook may be added after the first call.
+    "skip_nnmodule_hook_guards": False,
+    # Dynamo's 8 graphs suit a model, but not a helper that is called on many dtypes and ranks.
+    "recompile_limit": 64,
+}
 _serials = itertools.count()
 
 
@@ -45,7 +51,11 @@ class Captured:
     def _convert_frame(self, convert: Callable[..., Any], *args: Any) -> Any:
         """A frame that cannot be captured runs as it is, and raises its own errors."""
         try:
-            with torch._dynamo.config.patch(_SETTINGS):
+            # With `fallback_random`, a draw whose result is not used still advances the generator.
+            with (
+                torch._dynamo.config.patch(_SETTINGS),
+                torch._inductor.config.patch(fallback_random=True),
+            ):
                 return convert(*args)
         except torch._dynamo.exc.TorchRuntimeError:
             # The arguments do not suit one of the ops, but those of another call may.
@@ -68,8 +78,16 @@ class Captured:
             self._left.append((location, str(node.target)))
 
     def _compile(self, module: fx.GraphModule, example_inputs: Sequence[Any]) -> Any:
+        if eager_behaviour.has_tried_op(module.graph):
+            raise context.TraceError("cwise cannot compile an op whose error is to be caught")
+        if eager_behaviour.has_several_variables(module.graph):
+            reason = "several results that need gradients"
+            if self._is_strict:
+                raise context.TraceError(f"cwise cannot compile {reason}")
+            self._left.append((translation.locate(module.graph.output_node().prev), reason))
+            return module.forward
         compiled = backend.compile_with(self._options, module, example_inputs, self._inspect)
-        return higher_derivatives.allow(compiled, module, example_inputs)
+        return higher_derivatives.make_twice_differentiable(compiled, module, example_inputs)
 
     def explain(self, report: Report, /, *args: Any, **kwargs: Any) -> Any:
         # Each partition's next call then passes through Python, which reports it.

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch._decomp import get_decompositions
 
-from .translation import is_ours
+from .translation import is_supported
 
 aten = torch.ops.aten
 # PyTorch's own decompositions of these consist of ops that cwise takes.
@@ -33,6 +33,7 @@ _NAMES = """
 # Optimizers apply these to lists of tensors.
 _LISTWISE = """abs add addcdiv addcmul div lerp maximum minimum mul neg pow reciprocal rsqrt sign
     sqrt sub"""
+_KEEPING_LAYOUT = "reflection_pad2d reflection_pad3d replication_pad2d replication_pad3d roll"
 
 Decomposition = Callable[..., Any]
 
@@ -44,6 +45,22 @@ def _gelu(x: Any, approximate: str = "none") -> Any:
     # (1 + tanh(u)) / 2 is the logistic function of 2 u, which is cheaper and does not cancel.
     scale = 2 * math.sqrt(2 / math.pi)
     return (wide / (1 + torch.exp(wide * (wide * wide * (-0.044715 * scale) - scale)))).to(x.dtype)
+
+
+def _keep_channels_last(op: Any, x: Any, *args: Any) -> Any:
+    """On the CPU these ops keep that layout, though PyTorch infers a contiguous result."""
+    layout = torch._prims_common.suggest_memory_format(x)
+    if (
+        not x.is_cpu
+        or layout is torch.contiguous_format
+        or (op is aten.roll.default and not any(args[1:]))
+    ):
+        return NotImplemented
+    return op(x.contiguous(), *args).contiguous(memory_format=layout)
+
+
+def _make_contiguous(decompose: Decomposition, x: Any) -> Any:
+    return decompose(x.contiguous() if x.is_cpu else x)
 
 
 def _apply_to_each(op: Any, *args: Any, **kwargs: Any) -> Any:
@@ -64,7 +81,7 @@ def _where_taken(decompose: Decomposition) -> Decomposition:
     def decompose_if_taken(*args: Any, **kwargs: Any) -> Any:
         leaves = torch.utils._pytree.tree_leaves((args, kwargs))
         tensors = [x for x in leaves if isinstance(x, torch.Tensor)]
-        is_taken = all(is_ours(x) and not x.is_complex() for x in tensors)
+        is_taken = all(is_supported(x) and not x.is_complex() for x in tensors)
         return decompose(*args, **kwargs) if is_taken else NotImplemented
 
     return decompose_if_taken
@@ -74,6 +91,11 @@ def _where_taken(decompose: Decomposition) -> Decomposition:
 def list_decompositions() -> dict[Any, Decomposition]:
     table = get_decompositions([getattr(aten, name) for name in _NAMES.split()])
     table[aten.gelu.default] = _gelu
+    op = aten.log_sigmoid_forward.default
+    table[op] = functools.partial(_make_contiguous, table[op])
+    for name in _KEEPING_LAYOUT.split():
+        op = getattr(aten, name).default
+        table[op] = functools.partial(_keep_channels_last, op)
     for name in _LISTWISE.split():
         packet = getattr(aten, f"_foreach_{name}")
         apply = _apply_scaled_to_each if name.startswith("addc") else _apply_to_each

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._trace import context, graph
 from .._trace.graph import BOOL, DType, Node, Operand, apply, select
-from .rules import RULES, Call, cast, fail_where, is_narrow, promote, rule, widen
+from .rules import RULES, Call, cast, fail_where, is_narrow, promote, require_fit, rule, widen
 
 Formula = Callable[..., Node]
 
@@ -90,7 +90,7 @@ def _add(op: str, call: Call, x: Operand, y: Operand, alpha: Operand = 1) -> Nod
     read = _read if call.is_on_cpu else _read_unrounded
     term = read(y, call.dtype)
     if alpha != 1:
-        term *= read(alpha, call.dtype)
+        term *= read(require_fit(alpha, call.dtype), call.dtype)
     return apply(op, read(x, call.dtype), term).to(call.dtype)
 
 
@@ -161,6 +161,7 @@ def _power(call: Call, x: Operand, y: Operand) -> Node:
 def _bound(op: str, call: Call, x: Node, limit: Operand | None) -> Node:
     if limit is None:
         return x
+    require_fit(limit, call.dtype)
     if isinstance(limit, Node | context.Value) or limit != limit:
         return _compute(functools.partial(apply, op), call, x, limit)
     # Only `x` can be NaN, so one comparison does.
@@ -184,7 +185,7 @@ def _where(call: Call, condition: Node, x: Operand, y: Operand) -> Node:
 
 @rule("masked_fill")
 def _masked_fill(call: Call, x: Node, mask: Node, value: Operand) -> Node:
-    return _where(call, mask, value, x)
+    return _where(call, mask, require_fit(value, call.dtype), x)
 
 
 @rule("_to_copy prims.convert_element_type clone lift_fresh_copy")

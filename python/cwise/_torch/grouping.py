@@ -19,6 +19,8 @@ from .rules import find_name
 
 # Compiling takes longer than in proportion to a program's size.
 _MAX_MEMBERS = 400
+# A longer chain of views is cut, since the functions that follow it recurse.
+_MAX_CHAIN = 64
 # Two ops are joined for an input that they share only if it has more elements.
 _MIN_SHARED_ELEMENTS = 1024
 
@@ -47,14 +49,21 @@ def _mutates(node: fx.Node) -> bool:
 
 
 class Grouping:
-    def __init__(self, graph: fx.Graph, takes_all: bool) -> None:
+    def __init__(self, graph: fx.Graph, take_all: bool) -> None:
         self.kinds: dict[fx.Node, Kind] = {}
         # What each node reads and what reads it, looking through free nodes.
         self.producers: dict[fx.Node, list[fx.Node]] = {}
         self._consumers: dict[fx.Node, list[fx.Node]] = collections.defaultdict(list)
-        self._takes_all = takes_all
+        self._take_all = take_all
+        chains: dict[fx.Node, int] = {}
         for node in graph.nodes:
             self.kinds[node] = self._classify(node)
+            if self.kinds[node] is Kind.FREE:
+                length = 1 + max((chains.get(x, 0) for x in node.all_input_nodes), default=0)
+                if length <= _MAX_CHAIN or node.target is operator.getitem:
+                    chains[node] = length
+                else:
+                    self.kinds[node] = Kind.THEIRS
             found = (x for operand in node.all_input_nodes for x in self._look_through(operand))
             self.producers[node] = list(dict.fromkeys(found))
             for producer in self.producers[node] if self.kinds[node] is not Kind.FREE else ():
@@ -80,7 +89,7 @@ class Grouping:
             tensors = filter(translation.list_tensors, operands)
             is_free = is_pure and all(self.kinds[x] is Kind.GIVEN for x in tensors)
             return Kind.FREE if is_free else Kind.THEIRS
-        if not translation.can_translate(node, self._takes_all):
+        if not translation.can_translate(node, self._take_all):
             return Kind.THEIRS
         if translation.is_view(node) or find_name(node.target) in shaping.SOURCES:
             return Kind.FREE
@@ -88,30 +97,32 @@ class Grouping:
         return Kind.OURS if is_dense else Kind.THEIRS
 
     def _place_early(self) -> None:
-        last_theirs = last = first_ours = 0
+        last_theirs = last = after_write = 0
         for node, kind in self.kinds.items():
             placed = [x for x in self.producers[node] if x in self._stages]
             if kind is Kind.OURS:
                 after = (self._stages[x] + (self.kinds[x] is Kind.THEIRS) for x in placed)
-                self._stages[node] = max(first_ours, *after, 0)
+                self._stages[node] = max(after_write, *after, 0)
                 last = max(last, self._stages[node])
             elif kind is Kind.THEIRS:
                 last_theirs = max(last_theirs, *map(self._stages.__getitem__, placed), 0)
                 # A write comes after all that was before it, and before all that was after it.
                 if _mutates(node) or node.op == "output":
                     last_theirs = max(last_theirs, last)
-                    first_ours = last_theirs + 1
+                    after_write = last_theirs + 1
                 self._stages[node] = last_theirs
 
     def _sink(self) -> None:
         """Moves work on to where its result is needed, which then need not be stored."""
         for node in reversed(self._list(Kind.OURS)):
             consumers = self._consumers[node]
+            if not consumers or any(x.op == "output" or is_write(x) for x in consumers):
+                continue
+            # A reduction stays with its input, and so do its results.
+            if _shrinks(node) or node.target is operator.getitem:
+                continue
             # In the first stage lies what a backward graph computes again from saved tensors.
-            is_loose = self._stages[node] == 0 or all(self.kinds[x] is Kind.OURS for x in consumers)
-            is_needed = consumers and not any(x.op == "output" or is_write(x) for x in consumers)
-            is_of_tuple = node.target is operator.getitem
-            if is_loose and is_needed and not (_shrinks(node) or is_of_tuple):
+            if self._stages[node] == 0 or all(self.kinds[x] is Kind.OURS for x in consumers):
                 self._stages[node] = min(map(self._stages.__getitem__, consumers))
 
     def _connect(self, members: list[fx.Node]) -> list[list[fx.Node]]:
@@ -126,9 +137,9 @@ class Grouping:
 
         inside = set(members)
         for node in members:
-            least = max(_MIN_SHARED_ELEMENTS, _count_elements(node))
+            large = max(_MIN_SHARED_ELEMENTS, _count_elements(node))
             for producer in self.producers[node]:
-                if producer in inside or _count_elements(producer) >= least:
+                if producer in inside or _count_elements(producer) >= large:
                     leaders[find(producer)] = find(node)
         groups = collections.defaultdict(list)
         for node in members:
@@ -137,7 +148,7 @@ class Grouping:
 
     def _is_worthwhile(self, group: list[fx.Node]) -> bool:
         """PyTorch runs one elementwise op or copy as fast, and has nothing to compile."""
-        return self._takes_all or len(group) > 1 or _shrinks(group[0])
+        return self._take_all or len(group) > 1 or _shrinks(group[0])
 
     def _can_write(self, write: fx.Node, group: list[fx.Node], done: set[fx.Node]) -> bool:
         """Whether the group may store its result straight into an argument."""
@@ -148,8 +159,8 @@ class Grouping:
             target.op == "placeholder"
             and old.device.type == "cpu"
             and (old.dtype, *map(str, old.shape)) == (new.dtype, *map(str, new.shape))
-            and translation.is_ours(old)
-            # One of PyTorch's ops might have made a view of it.
+            and translation.is_supported(old)
+            # Nothing may need its old elements, and an op of PyTorch's might keep a view of them.
             and all(x in group or (x in done and self.kinds[x] is Kind.OURS) for x in readers)
         )
 
@@ -163,7 +174,7 @@ class Grouping:
         done: set[fx.Node] = set()
         for stage in sorted({*ours, *theirs}):
             for connected in self._connect(ours[stage]):
-                for group in _chop(connected):
+                for group in _limit_size(connected):
                     writes = (x for node in group for x in node.users if is_write(x))
                     group += [x for x in writes if self._can_write(x, group, done)]
                     done.update(group)
@@ -171,15 +182,16 @@ class Grouping:
             yield from (node for node in theirs[stage] if node not in done)
 
 
-def _chop(members: list[fx.Node]) -> list[list[fx.Node]]:
+def _limit_size(members: list[fx.Node]) -> list[list[fx.Node]]:
+    """Cuts the members into consecutive groups. An op with several results keeps them all."""
     groups: list[list[fx.Node]] = []
-    homes: dict[fx.Node, list[fx.Node]] = {}
+    group_of: dict[fx.Node, list[fx.Node]] = {}
     for node in members:
         if node.target is operator.getitem:
-            homes[node.args[0]].append(node)
+            group_of[node.args[0]].append(node)
             continue
         if not groups or len(groups[-1]) >= _MAX_MEMBERS:
             groups.append([])
-        homes[node] = groups[-1]
+        group_of[node] = groups[-1]
         groups[-1].append(node)
     return groups

@@ -83,7 +83,7 @@ def _get_generator(device: torch.device) -> torch.Generator:
     return torch.cuda.default_generators[device.index] if is_gpu else torch.default_generator
 
 
-def allow(
+def make_twice_differentiable(
     compiled: Callable[..., Any], module: fx.GraphModule, example_inputs: Sequence[Any]
 ) -> Callable[..., Any]:
     variables = [x for x in example_inputs if is_tensor(x) and x.requires_grad]
@@ -93,7 +93,7 @@ def allow(
     device = variables[0].device
     is_cast = torch.is_autocast_enabled(device.type)
     autocast = torch.get_autocast_dtype(device.type) if is_cast else None
-    # The constants that the graph writes to, such as a batch norm's statistics.
+    # The buffers that the graph writes to, such as a batch norm's statistics.
     inputs = enumerate(torch._guards.TracingContext.get().fw_metadata.input_info)
     buffers = {at for at, x in inputs if x.mutates_data and not x.requires_grad}
 

@@ -8,7 +8,17 @@ from typing import Any
 from .._trace import context, extents, graph, movement, views
 from .._trace.graph import BOOL, Node, Op, Operand, select
 from .._trace.movement import INDEX
-from .rules import RULES, Call, cast, fail_where, is_narrow, read_axis, require_cpu, rule
+from .rules import (
+    RULES,
+    Call,
+    cast,
+    fail_where,
+    is_narrow,
+    read_axis,
+    require_cpu,
+    require_fit,
+    rule,
+)
 
 # PyTorch copies longer rows faster than a kernel picks their elements.
 _MAX_PICKED_ROW = 8
@@ -65,7 +75,7 @@ def _list_positions(index: Node, axis: int) -> list[Node]:
     ]
 
 
-def _has_lines_of(index: Node, x: Node, axis: int) -> bool:
+def _has_one_per_line(index: Node, x: Node, axis: int) -> bool:
     """Whether there is one index for each line of `x` along the axis."""
     lines = list(zip(index.shape, x.shape, strict=True))
     del lines[axis]
@@ -82,7 +92,7 @@ def _gather(call: Call, x: Node, dim: int, index: Node, sparse_grad: bool = Fals
     require_cpu(call)
     axis = read_axis(dim, x)
     positions = _list_positions(index, axis)
-    if not _has_lines_of(index, x, axis) or x.shape[axis].size == 1:
+    if not _has_one_per_line(index, x, axis) or x.shape[axis].size == 1:
         return movement.gather(x, positions)
 
     first = graph.constant(0)
@@ -113,11 +123,11 @@ def _store(op: str, call: Call, x: Node, indices: Sequence[Node], values: Node, 
 def _scatter(op: str, call: Call, x: Node, dim: int, index: Node, source: Operand) -> Node:
     axis = read_axis(dim, x)
     positions = _list_positions(index, axis)
-    values = cast(source, x.dtype)
+    values = cast(require_fit(source, x.dtype), x.dtype)
     if values.shape:
         corner = [slice(None, extent.get(), 1) for extent in index.shape]
         values = views.read_through(views.index(values.shape, corner), values)
-    if not _has_lines_of(index, x, axis) or x.dtype == BOOL:
+    if not _has_one_per_line(index, x, axis) or x.dtype == BOOL:
         return _store(op, call, x, positions, values, 0)
 
     # With one index for each line it is elementwise, as in the gradient of a cross entropy.

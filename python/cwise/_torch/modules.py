@@ -1,31 +1,33 @@
 """`cwise.jit` of a module."""
 
-import sys
+import functools
 from collections.abc import Callable
 from typing import Any
 
 
-def make_twin(module: Any, jitted: Any, remake: Callable[[Any], Any]) -> Any:
-    """A module of a subclass that shares all of `module`'s state, and whose calls are `jitted`'s.
+def _share_state(kind: type, module: Any) -> Any:
+    other: Any = object.__new__(kind)
+    object.__setattr__(other, "__dict__", vars(module))
+    return other
 
-    So it has the same parameters, `state_dict` and mode, and may take the other's place in a model.
+
+def _get_from_forward(name: str, module: Any) -> Any:
+    return getattr(module.forward, name)
+
+
+def jit_module(module: Any, jit: Callable[[Any], Any]) -> Any:
+    """A module of a subclass whose `forward` is jitted, and which shares all of `module`'s state.
+
+    So it has the same parameters, hooks and mode, and may take the other's place in a model.
     """
     kind = type(module)
-
-    def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if sys.modules["torch"].compiler.is_compiling():
-            return kind.__call__(self, *args, **kwargs)
-        return jitted(*args, **kwargs)
-
     members = {
-        "__call__": call,
+        "forward": jit(kind.forward),
         "__module__": kind.__module__,
-        "__reduce_ex__": lambda self, protocol: (remake, (module,)),
-        "_replicate_for_data_parallel": lambda self: module._replicate_for_data_parallel(),
+        # Pickle cannot find the subclass by its name.
+        "__reduce_ex__": lambda self, protocol: (jit, (_share_state(kind, self),)),
     }
-    members |= {
-        x: staticmethod(getattr(jitted, x)) for x in ("explain", "mlir") if not hasattr(module, x)
-    }
-    twin: Any = object.__new__(type(kind.__name__, (kind,), members))
-    object.__setattr__(twin, "__dict__", vars(module))
-    return twin
+    for name in ("explain", "mlir"):
+        if not hasattr(module, name):
+            members[name] = property(functools.partial(_get_from_forward, name))
+    return _share_state(type(kind.__name__, (kind,), members), module)

@@ -26,11 +26,23 @@ class Options:
     # Where tensors in host memory are computed.
     target: str = _targets.DEFAULT
     # Whether to take even the ops that PyTorch runs as fast.
-    takes_all: bool = False
+    take_all: bool = False
+    # Whether the caller may change an argument before the backward pass, as in eager mode.
+    copies_saved_arguments: bool = False
 
 
 def is_write(node: fx.Node) -> bool:
     return node.target is torch.ops.aten.copy_.default
+
+
+def _run_op(node: fx.Node, args: Any, kwargs: Any) -> Any:
+    try:
+        return node.target(*args, **kwargs)
+    except RuntimeError as error:
+        # For a bad target, the whole op raises another class than the gather that it has become.
+        if str(node.meta.get("original_aten")) == "aten.nll_loss_forward.default":
+            raise IndexError(*error.args) from None
+        raise
 
 
 def _view(argument: Any) -> Any:
@@ -73,7 +85,7 @@ class Partition(_core.Dispatcher):
         return known
 
     def _run_in_pytorch(self, arguments: Sequence[Any]) -> tuple[Any, ...]:
-        known = self._evaluate(arguments, lambda node, args, kwargs: node.target(*args, **kwargs))
+        known = self._evaluate(arguments, _run_op)
         return tuple(known[node] for node in self.outputs)
 
     def _specialize(self, seen: Sequence[Any]) -> tuple[_core.Route, tuple[Any, ...]]:
@@ -105,7 +117,9 @@ class Partition(_core.Dispatcher):
             may_keep_gil=not _targets.offloads(target),
         )
         orders = [translation.get_order(x.meta["val"]) or [] for x in (*writes, *self.outputs)]
-        tensors = bridge.describe_call([not x.varies for x in values], gpu, orders, is_eager=False)
+        tensors = bridge.describe_call(
+            [not x.varies for x in values], gpu, orders, heeds_modes=False
+        )
         trace.release()
         return _core.Route(None, specialization.variant, None, tensors), locations
 
@@ -133,7 +147,7 @@ class Partition(_core.Dispatcher):
             result = self._run(arguments)
         except (context.TraceError, _core.CompileError):
             # The program is past one of the compiler's limits.
-            if self._options.takes_all:
+            if self._options.take_all:
                 raise
             result, self._is_refused = None, True
         return self._run_in_pytorch(arguments) if result is None else result

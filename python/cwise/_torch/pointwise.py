@@ -77,4 +77,8 @@ def trace(function: Callable[..., Any], is_on_cpu: bool, /, *args: Any, **kwargs
         node = recorder.nodes[result]
     except Exception as error:
         raise context.unsupported(f"this call of PyTorch's {function.__name__}") from error
+    has_float = any(graph.is_inexact(x.dtype) for x in given.values())
+    makes_float = graph.is_inexact(node.dtype) or float in map(type, (*args, *kwargs.values()))
+    if makes_float and not has_float and function.__name__ not in _CONVERSIONS:
+        raise context.unsupported("floats of the default dtype, which may change, as one program")
     return given[result] if result in given else Tracer(graph.alias(node))

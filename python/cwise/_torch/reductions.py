@@ -74,11 +74,11 @@ def _variance_and_mean(
     terms = x.to(widen(x.dtype))
     mean = _average(terms, axes)
     squares = apply("square", terms - _keep(mean, axes, keepdim=True))
-    freedom = _count(x, axes, terms.dtype)
+    divisor = _count(x, axes, terms.dtype)
     if correction != 0:
-        lost = cast(1 if correction is None else correction, terms.dtype)
-        freedom = apply("maximum", freedom - lost, 0)
-    variance = graph.reduce("sum", squares, axes) / freedom
+        bias = cast(1 if correction is None else correction, terms.dtype)
+        divisor = apply("maximum", divisor - bias, 0)
+    variance = graph.reduce("sum", squares, axes) / divisor
     return [_keep(result.to(call.dtype), axes, keepdim) for result in (variance, mean)]
 
 
@@ -100,8 +100,14 @@ def _find(extremum: str, call: Call, *args: Any) -> list[Node]:
     return [_combine(extremum, call, *args), _locate(extremum, call, *args)]
 
 
+def _locate_alone(extremum: str, call: Call, x: Node, *args: Any, **kwargs: Any) -> Node:
+    if x.dtype == BOOL:
+        raise context.unsupported("what PyTorch refuses for bools")
+    return _locate(extremum, call, x, *args, **kwargs)
+
+
 for _extremum in ("min", "max"):
-    RULES[f"arg{_extremum}"] = functools.partial(_locate, _extremum)
+    RULES[f"arg{_extremum}"] = functools.partial(_locate_alone, _extremum)
     RULES[f"{_extremum}.dim"] = functools.partial(_find, _extremum)
 
 

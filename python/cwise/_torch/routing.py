@@ -21,6 +21,14 @@ def _run_hidden(hooked: _core.HookedCall, /, *args: Any, **kwargs: Any) -> Any:
     return hooked.run(args, kwargs)
 
 
+def hide_from_dynamo(hooked: _core.HookedCall) -> Any:
+    """Keeps a caller's `torch.compile` out of the hooks."""
+    if "torch._dynamo" not in sys.modules or not bridge.is_available():
+        return hooked
+    bridge.hide_from_dynamo(_run_hidden)
+    return functools.partial(_run_hidden, hooked)
+
+
 class Router:
     def __init__(
         self, function: Callable[..., Any], options: Options, general_path: Callable[..., Any]
@@ -37,24 +45,23 @@ class Router:
         return self._libraries[key]
 
     @functools.cached_property
-    def _captured(self) -> "Captured":
+    def captured(self) -> "Captured":
         from . import capture, partition
 
         target, is_strict = self._options.target, self._options.is_strict
-        options = partition.Options(target, takes_all=is_strict or _targets.offloads(target))
+        take_all = is_strict or _targets.offloads(target)
+        options = partition.Options(target, take_all, copies_saved_arguments=True)
         return capture.Captured(self._function, options, is_strict)
 
-    def find(self, args: Sequence[Any], leaves: Sequence[Any]) -> "Router | None":
-        """Itself, if the call is PyTorch code, in which NumPy's functions play no part."""
+    def is_torch_code(self, args: Sequence[Any], leaves: Sequence[Any]) -> bool:
+        """Whether the call uses PyTorch, and neither NumPy's functions nor other arrays."""
         if not bridge.is_available() or _interop.is_torch_observing():
-            return None
-        if any(
-            is_plain_array(x) or _interop.is_foreign(x) and not bridge.is_tensor(x) for x in leaves
-        ):
-            return None
+            return False
+        others = [x for x in leaves if not bridge.is_tensor(x)]
+        if any(is_plain_array(x) or _interop.is_foreign(x) for x in others):
+            return False
         libraries = self._find_libraries(list(filter(bridge.is_module, args)))
-        is_torch = "torch" in libraries or any(map(bridge.is_tensor, leaves))
-        return self if is_torch and "numpy" not in libraries else None
+        return ("torch" in libraries or len(others) < len(leaves)) and "numpy" not in libraries
 
     @staticmethod
     def must_capture(leaves: Sequence[Any]) -> bool:
@@ -63,31 +70,17 @@ class Router:
         is_tracked = any(bridge.is_tensor(x) and x.requires_grad for x in leaves)
         return bool((is_tracked and torch.is_grad_enabled()) or torch._C._is_any_autocast_enabled())
 
-    @property
-    def call(self) -> Callable[..., Any]:
-        return self._captured.call
-
-    @property
-    def explain(self) -> Callable[..., Any]:
-        return self._captured.explain
-
-    @staticmethod
-    def shield(hooked: _core.HookedCall) -> Any:
-        """Keeps a caller's `torch.compile` out of the hooks."""
-        if "torch._dynamo" not in sys.modules or not bridge.is_available():
-            return hooked
-        bridge.hide_from_dynamo(_run_hidden)
-        return functools.partial(_run_hidden, hooked)
-
     def prepare_for_dynamo(self) -> bool:
-        """Whether Dynamo may trace the function itself. It would give NumPy's functions its own
-        meaning, so it breaks its graph at one that calls them."""
+        """Whether Dynamo may trace the function. It has its own meaning for NumPy's."""
         bridge.hide_from_dynamo(self._general_path)
         return self._options.role is Role.FUNCTION and "numpy" not in self._find_libraries([])
 
 
-def is_inlined(router: int) -> bool:
-    """Takes the router's `id`, since Dynamo calls this on constants, while it traces."""
+def is_traced_by_dynamo(router: int) -> bool:
+    """Whether Dynamo is tracing a call of a jitted function, and is to trace its body.
+
+    Dynamo runs this for real, but only on constants, so it takes the router's `id`.
+    """
     is_tracing = (
         "torch._dynamo" in sys.modules and sys.modules["torch"]._guards.TracingContext.try_get()
     )
@@ -95,4 +88,4 @@ def is_inlined(router: int) -> bool:
 
 
 # What `torch.compiler.assume_constant_result` does.
-vars(is_inlined)["_dynamo_marked_constant"] = True
+vars(is_traced_by_dynamo)["_dynamo_marked_constant"] = True

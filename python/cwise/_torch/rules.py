@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -88,6 +89,20 @@ def cast(operand: Operand, dtype: DType) -> Node:
         # What the dtype cannot hold wraps around.
         operand = operand.to(np.int32)
     return operand.to(dtype)
+
+
+def _fits(number: Any, dtype: DType) -> bool:
+    if dtype.kind in "iu":
+        return bool(np.iinfo(dtype).min <= number <= np.iinfo(dtype).max)
+    largest = math.inf if dtype.kind == "b" else float(ml_dtypes.finfo(dtype).max)
+    return not any(largest < abs(part) < math.inf for part in (number.real, number.imag))
+
+
+def require_fit(operand: Operand, dtype: DType) -> Operand:
+    """PyTorch raises an error if a value to fill or bound a tensor with overflows its dtype."""
+    if not (isinstance(operand, Node) or context.fix(context.compute(_fits, operand, dtype))):
+        raise context.unsupported(f"a number that is out of the range of {dtype}")
+    return operand
 
 
 def read_axis(axis: int, node: Node, more: int = 0) -> int:

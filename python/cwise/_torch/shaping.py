@@ -14,7 +14,7 @@ from .._trace import context, extents, graph, movement, views
 from .._trace.extents import UNIT, Shape
 from .._trace.graph import Node, Operand
 from .._trace.movement import Count
-from .rules import RULES, Call, cast, read_axis, read_extent, read_shape, rule
+from .rules import RULES, Call, cast, read_axis, read_extent, read_shape, require_fit, rule
 
 # The ops that compute their result from numbers alone.
 SOURCES = ("arange", "full", "ones", "prims.iota", "scalar_tensor", "zeros")
@@ -150,7 +150,7 @@ def _select_scatter(call: Call, whole: Node, part: Node, dim: int, index: Count)
 def _fill(call: Call, shape: Shape, value: Operand, pin_memory: Any = None, **_: Any) -> Node:
     if pin_memory:
         raise context.unsupported("pinned memory")
-    return graph.stretch(cast(value, call.dtype), shape)
+    return graph.stretch(cast(require_fit(value, call.dtype), call.dtype), shape)
 
 
 @rule("full")
@@ -237,7 +237,8 @@ def _read_padding(x: Node, counts: Sequence[Count]) -> list[tuple[Count, Count]]
 
 @rule("constant_pad_nd")
 def _pad_with(call: Call, x: Node, counts: Sequence[Count], value: Operand = 0) -> Node:
-    return movement.fill_around(x, cast(value, x.dtype), _read_padding(x, counts)) if counts else x
+    filler = cast(require_fit(value, x.dtype), x.dtype)
+    return movement.fill_around(x, filler, _read_padding(x, counts)) if counts else x
 
 
 def _extend(boundary: str, call: Call, x: Node, counts: Sequence[Count]) -> Node:

@@ -31,7 +31,7 @@ def list_tensors(node: fx.Node) -> list[Any]:
     return [x for x in values if isinstance(x, torch.Tensor)]
 
 
-def is_ours(tensor: Any) -> bool:
+def is_supported(tensor: Any) -> bool:
     """Whether a program can take a tensor such as this fake one."""
     try:
         to_numpy(tensor.dtype)
@@ -61,9 +61,14 @@ def get_order(tensor: Any) -> list[int] | None:
     return order
 
 
-def locate(node: fx.Node) -> Location | None:
+def list_locations(node: fx.Node) -> list[Location]:
+    """The user's lines that were running when the node was made, the innermost last."""
     frames = re.findall(r'File "(.+)", line (\d+)', node.stack_trace or "")
-    return Location(frames[-1][0], int(frames[-1][1])) if frames else None
+    return [Location(file, int(line)) for file, line in frames]
+
+
+def locate(node: fx.Node) -> Location | None:
+    return next(reversed(list_locations(node)), None)
 
 
 def is_view(node: fx.Node) -> bool:
@@ -90,14 +95,14 @@ def read_argument(value: context.Value) -> Any:
     return node
 
 
-def can_translate(node: fx.Node, takes_all: bool) -> bool:
-    """Tries the op's rule. Unless `takes_all`, a rule declines what PyTorch does faster."""
+def can_translate(node: fx.Node, take_all: bool) -> bool:
+    """Tries the op's rule. Unless `take_all`, a rule declines what PyTorch does faster."""
     tensors = [x for other in (node, *node.all_input_nodes) for x in list_tensors(other)]
-    if not (find_name(node.target) and list_tensors(node) and all(map(is_ours, tensors))):
+    if not (find_name(node.target) and list_tensors(node) and all(map(is_supported, tensors))):
         return False
     if len({x.device for x in tensors}) > 1:
         return False
-    trace = context.Trace(may_leave_work=not takes_all)
+    trace = context.Trace(may_leave_work=not take_all)
 
     def make_sample(operand: fx.Node) -> Any:
         value = operand.meta.get("val")
