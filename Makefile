@@ -23,7 +23,7 @@ WHEEL_PYTHONS ?= 3.11 3.12 3.13
 CXX_FILES = $(shell find bench examples include lib python test tools -name '*.cpp' -o -name '*.c' -o -name '*.h')
 
 .PHONY: build demo python wheel large-packages test test-wheel lint format fuzz differential bench bench-everyday \
-  bench-pytorch test-all accuracy accuracy-hard docs coefficients gpu-kit runtime-aarch64 build-sanitized test-sanitized \
+  bench-pytorch test-all test-pythons accuracy accuracy-hard docs coefficients gpu-kit runtime-aarch64 build-sanitized test-sanitized \
   fuzz-parsers clean libraries-for-wheels wheels test-wheels pocl test-opencl test-opencl-all
 
 build:
@@ -78,7 +78,12 @@ large-packages: $(VENV)/installed
 
 test: python
 	$(VENV)/lit --succinct --verbose build/test
-	$(VENV)/pytest --numprocesses=auto --quiet
+	$(VENV)/pytest --numprocesses=auto --quiet $(OPTIONS)
+
+test-all: OPTIONS += --exhaustive
+test-all: test test-pythons
+
+test-pythons:
 	for version in $(firstword $(WHEEL_PYTHONS)) $(lastword $(WHEEL_PYTHONS)); do \
 	  if [ -e $(VENV)/python$$version ]; then continue; fi; \
 	  if cmake/find-python.sh $$version >/dev/null 2>&1; then $(MAKE) test-python-$$version || exit; \
@@ -108,11 +113,11 @@ TEST_ON_POCL := $(ON_POCL) $(VENV)/pytest --numprocesses=auto --quiet --targets=
 FUZZ_ON_POCL := $(ON_POCL) PYTHONPATH=test/Execution $(VENV)/python -m fuzz --targets=opencl
 
 test-opencl: python pocl
-	$(TEST_ON_POCL) test/Execution --one-in=8
+	$(TEST_ON_POCL) test/Execution
 	$(FUZZ_ON_POCL) --count=20
 
 test-opencl-all: python pocl
-	$(TEST_ON_POCL) test/Execution
+	$(TEST_ON_POCL) test/Execution --exhaustive
 	$(FUZZ_ON_POCL) --count=500
 
 test-wheel: wheel

@@ -1,4 +1,4 @@
-"""Runs each test that asks for `target` once per target."""
+"""Runs each test that asks for `target` once per target, and of long sweeps a fixed slice."""
 
 import os
 import shutil
@@ -11,6 +11,8 @@ from harness.driver import has_cuda_device, is_simulated
 from harness.opencl import install_layer
 
 TARGETS = ("cpu", "gpu-emu", "cuda", "opencl")
+# The GPU targets share their kernels, and each takes another slice of the tests.
+GPU_PERIOD = 6
 
 
 def pytest_addoption(parser):
@@ -23,13 +25,7 @@ def pytest_addoption(parser):
         "--require-cuda", action="store_true", help="fail, not skip, without a CUDA device"
     )
     parser.addoption(
-        "--one-in", type=int, default=1, help="run a fixed slice of the tests that take a target"
-    )
-    parser.addoption(
-        "--one-in-on-gpus", type=int, default=1, help="likewise, but run all of them on the CPU"
-    )
-    parser.addoption(
-        "--exhaustive", action="store_true", help="run all of each sweep, and not a seeded slice"
+        "--exhaustive", action="store_true", help="run every test, and not a fixed slice"
     )
 
 
@@ -54,16 +50,20 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("target", chosen_targets(metafunc.config), indirect=True)
 
 
+def get_period(item):
+    """Unless the run is exhaustive, one in this many of the test's cases runs."""
+    marker = item.get_closest_marker("sweep")
+    is_on_gpu = "target" in item.fixturenames and item.callspec.params["target"] != "cpu"
+    return (marker.kwargs["one_in"] if marker else 1) * (GPU_PERIOD if is_on_gpu else 1)
+
+
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         if "cpu" in item.fixturenames and "cpu" not in chosen_targets(config):
             return False
-        if "target" not in item.fixturenames:
-            return True
-        period = config.getoption("--one-in")
-        if item.callspec.params["target"] != "cpu":
-            period *= config.getoption("--one-in-on-gpus")
-        return zlib.crc32(item.nodeid.encode()) % period == 0
+        is_named = any(item.name in argument for argument in config.args)
+        is_in_slice = zlib.crc32(item.nodeid.encode()) % get_period(item) == 0
+        return config.getoption("--exhaustive") or is_named or is_in_slice
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)

@@ -39,7 +39,15 @@ def main() -> int:
     pytest = [sys.executable, "-m", "pytest", "--quiet", "-rN", "--numprocesses=auto"]
     pytest += ["-p", "no:cacheprovider", "-p", "journal_plugin"]
     parts = {
-        "tests": [*pytest, "--targets=cuda", "--require-cuda", "-k", options.select, *TESTS],
+        "tests": [
+            *pytest,
+            "--exhaustive",
+            "--targets=cuda",
+            "--require-cuda",
+            "-k",
+            options.select,
+            *TESTS,
+        ],
         "bench": [sys.executable, "bench/gpu.py", *bench_options],
     }
     if options.only == "pytorch" or importlib.util.find_spec("torch"):

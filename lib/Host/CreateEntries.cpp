@@ -15,6 +15,7 @@
 namespace mlir::cwise {
 #define GEN_PASS_DEF_CREATEENTRIESPASS
 #include "cwise/Host/Passes.h.inc"
+#include "mlir/IR/Matchers.h"
 } // namespace mlir::cwise
 
 using namespace mlir;
@@ -149,6 +150,14 @@ static LogicalResult writeResult(func::ReturnOp exit, unsigned index,
   return success();
 }
 
+/// A version does if it assumes extents that another op's shapes rule out.
+static bool alwaysFails(func::FuncOp version) {
+  return llvm::any_of(version.front().getOps<cwl::RequireOp>(),
+                      [](cwl::RequireOp op) {
+                        return matchPattern(op.getCondition(), m_Zero());
+                      });
+}
+
 /// Gives the name of `general` to a function that calls either that or its
 /// version in which nothing stretches.
 static void chooseVersion(func::FuncOp general, func::FuncOp unstretched,
@@ -178,15 +187,21 @@ struct CreateEntries : cwise::impl::CreateEntriesPassBase<CreateEntries> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SymbolTable symbols(module);
-    auto entries =
-        llvm::filter_to_vector(module.getOps<func::FuncOp>(),
-                               [](func::FuncOp op) { return op.isPublic(); });
     SmallVector<std::pair<func::FuncOp, func::FuncOp>> versions;
-    for (func::FuncOp function : entries)
+    for (func::FuncOp function : module.getOps<func::FuncOp>())
       if (auto name = dyn_cast_if_present<FlatSymbolRefAttr>(
               function->removeAttr(cwl::kUnstretchedAttr)))
         versions.emplace_back(function,
                               symbols.lookup<func::FuncOp>(name.getAttr()));
+    llvm::erase_if(versions, [&](auto pair) {
+      if (!alwaysFails(pair.second))
+        return false;
+      symbols.erase(pair.second);
+      return true;
+    });
+    auto entries =
+        llvm::filter_to_vector(module.getOps<func::FuncOp>(),
+                               [](func::FuncOp op) { return op.isPublic(); });
     // Callers keep a copy with the plain signature.
     for (func::FuncOp function : entries) {
       if (SymbolTable::symbolKnownUseEmpty(function, module))

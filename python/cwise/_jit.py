@@ -237,7 +237,7 @@ class Jitted(_Typed[P, R]):
     def _delegate(self, is_torch_code: bool, kwargs: dict[str, Any], report: Report | None) -> Any:
         """What runs a call that is not one program."""
         if not is_torch_code:
-            return routing.hide_from_dynamo(self._hook(kwargs, report))
+            return self._router.hide_from_dynamo(self._hook(kwargs, report))
         captured = self._router.captured
         return functools.partial(captured.explain, report) if report else captured.call
 

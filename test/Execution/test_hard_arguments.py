@@ -125,6 +125,6 @@ def test_the_table_of_make_accuracy(cpu):
     process = subprocess.run(
         command, cwd=ROOT / "test" / "Execution", capture_output=True, text=True
     )
-    header, _, row = output_of(process).splitlines()
+    header, _, row = output_of(process).strip().splitlines()
     assert header == "| Op | `f32` |"
     assert 0.4 < float(row.removeprefix("| `acos` |").strip(" |")) <= 2

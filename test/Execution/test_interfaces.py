@@ -106,6 +106,7 @@ def test_tiles_keep_a_shape_error(cpu):
 
 @pytest.mark.parametrize("element", ["i8", "ui8"])
 @pytest.mark.parametrize("bounds", [(3, 9, 0, 5), (-20, 9, -3, 2), (100, 127, -128, -120)], ids=str)
+@pytest.mark.sweep(one_in=3)
 def test_integer_ranges_hold_every_value(cpu, element, bounds):
     """Each op is compared with many constants, and the comparisons that the ranges decide fold."""
     dtype = {"i8": np.int8, "ui8": np.uint8}[element]

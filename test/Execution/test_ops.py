@@ -80,6 +80,7 @@ def test_broadcast(target, element, column):
 
 
 @every_element
+@pytest.mark.sweep(one_in=4)
 def test_constant_operands(target, element):
     p = Program()
     p.check(target, *on_constants(p, element, UNARY, BINARY))
@@ -119,6 +120,7 @@ def test_identities_hold_for_every_value(target, element):
 
 @pytest.mark.parametrize("element", ["i8", "ui16", "i32", "ui64", *FLOATS, *COMPLEX])
 @pytest.mark.parametrize("arity", ["unary", "binary"])
+@pytest.mark.sweep(one_in=2)
 def test_value_does_not_depend_on_position(cpu, element, arity):
     """Each value visits every lane of the vector body and of the tail, among other neighbours."""
     width = 67
@@ -140,6 +142,7 @@ def test_value_does_not_depend_on_position(cpu, element, arity):
 
 @every_element
 @pytest.mark.parametrize("arch", CPU_ARCHITECTURES)
+@pytest.mark.sweep(one_in=4)
 def test_single_registers_that_end_a_row(cpu, element, arch):
     """Only a cheap kernel has them, so each op gets a shape, and with it a kernel, of its own."""
     x, y = all_pairs(element)

@@ -35,6 +35,7 @@ def spans_blocks(seed):
 
 
 @pytest.mark.parametrize("first", range(0, 40, SLICE))
+@pytest.mark.sweep(one_in=2)
 def test_every_way_agrees(target, first):
     start, count = SEEDS[target.name]
     for seed in range(start + first * count, start + (first + SLICE) * count):

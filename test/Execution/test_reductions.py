@@ -174,6 +174,7 @@ def test_sums_of_widened_extremes(cpu, element, wide):
 @pytest.mark.parametrize("element", ["ui8", "i32"])
 @pytest.mark.parametrize(("name", "odd"), [("reduce_max", True), ("reduce_min", False)])
 @pytest.mark.parametrize("length", [70, 601])
+@pytest.mark.sweep(one_in=2)
 def test_one_bool_decides_from_any_position(cpu, element, name, odd, length):
     """A row ends as soon as it is decided, unless the kernel has other results to make."""
     x = np.eye(length + 1, length, k=-1, dtype=bool) == odd

@@ -231,7 +231,7 @@ def test_binary(name, dtype):
 def test_every_curved_function_has_a_case():
     piecewise_linear = {"bitwise_count", "conjugate", "divmod", "fmax", "fmin", "frexp"}
     piecewise_linear |= {"heaviside", "isfinite", "isinf", "isnan", "ldexp", "nextafter"}
-    piecewise_linear |= {"positive", "spacing"}
+    piecewise_linear |= {"positive", "rint", "spacing"}
     other_names = {"degrees", "radians", "power", "float_power", "gamma", "gammaln"}
     names = {*oracle.TRANSCENDENTAL, *composed.NUMPY, *composed.SCIPY} - {"digamma", "trigamma"}
     assert names - piecewise_linear - other_names <= {*UNARY, *BINARY}

@@ -105,7 +105,7 @@ def test_a_gradient_is_traced_once():
 
 def test_what_has_no_gradient():
     x = np.full(2, 1.5)
-    with pytest.raises(TypeError, match="one float scalar"):
+    with pytest.raises(TypeError, match="one real float scalar"):
         cwise.grad(np.negative)(x)
     with pytest.raises(TypeError, match="holds no floats"):
         cwise.grad(loss)(np.arange(2), x)

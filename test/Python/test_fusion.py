@@ -157,7 +157,7 @@ REFUSED = {
     "trace": lambda x: x.trace(),
     "mask": lambda x: x[x > 0],
     "this form of numpy.cumsum.*out": lambda x: np.cumsum(x, 0, out=x),
-    "complex": lambda x: x * 1j,
+    "complex": lambda x: np.maximum(x * 1j, 0),
     "MaskedArray": lambda x: x + np.ma.ones(2),
     "numpy.median": swallowing,
     "numpy.sort": lambda x: sum(np.sort(x) for _ in range(2)),

@@ -139,9 +139,11 @@ def test_a_derivative(element):
         for_x, *for_s = pull_back(x, s, x)
         assert_matches(for_x, x * 3 * s)
         if not isinstance(s, int):
-            # In 16 bits each product is rounded, and then their sum.
+            # In a narrow float each product is rounded, and then their sum.
             exact = 3 * np.square(x.astype(float)).sum()
-            assert float(for_s[0]) == pytest.approx(exact, rel=2**-7)
+            assert float(for_s[0]) == pytest.approx(
+                exact, rel=max(2**-7, float(ml_dtypes.finfo(x.dtype).eps))
+            )
     assert_matches(pull_back(x[0, None], x[1], x[2, None])[1], x[0] * x[2])
 
 
@@ -155,7 +157,7 @@ def test_an_int_out_of_range_raises_on_a_later_call(element):
             jitted(outside, x)
 
 
-@pytest.mark.parametrize("name", ["float8_e5m2", "float8_e4m3fn", "int4"])
+@pytest.mark.parametrize("name", ["float8_e5m2fnuz", "float8_e4m3", "int4"])
 def test_another_user_dtype_is_left_to_numpy(name):
     scalar = getattr(ml_dtypes, name)(3)
     for s in (scalar, np.asarray(scalar)):

@@ -62,6 +62,7 @@ def draw_function(random, rank):
 
 @pytest.mark.parametrize("size", [20_000, 1_000_000, 30_000_000])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.sweep(one_in=2)
 def test_random_layouts(size, seed):
     random = np.random.default_rng([size, seed])
     for _ in range(15):

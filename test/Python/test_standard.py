@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import cwise
-from oracle.elements import DTYPES, FLOATS
+from oracle.elements import BYTE_FLOATS, DTYPES, FLOATS
 from support import assert_matches
 
 # Exact in every float type.
@@ -183,6 +183,10 @@ BINARY = {
 }
 
 
+# An 8-bit float cannot hold the cases' values. test_byte_floats.py has those.
+every_float = pytest.mark.parametrize("element", [x for x in FLOATS if x not in BYTE_FLOATS])
+
+
 def conforms(got, wanted, element):
     if isinstance(wanted, About):
         return math.isclose(got, wanted, rel_tol=4 * float(np.spacing(DTYPES[element].type(1))))
@@ -201,7 +205,7 @@ def assert_conforms(results, prescribe, cases, element):
     assert not [row for row in rows if row[2] is not None and not conforms(*row[1:], element)]
 
 
-@pytest.mark.parametrize("element", FLOATS)
+@every_float
 def test_unary_functions(element):
     x = np.array(POINTS, DTYPES[element])
     traced = cwise.jit(lambda x: {name: getattr(cwise, name)(x) for name in UNARY})(x)
@@ -215,7 +219,7 @@ def test_unary_functions_of_numbers(name):
     assert_conforms(results, UNARY[name], list(zip(POINTS)), "f64")
 
 
-@pytest.mark.parametrize("element", FLOATS)
+@every_float
 def test_binary_functions(element):
     def apply_all(x, y):
         return {name: getattr(cwise, name)(x, y) for name in BINARY}
@@ -239,7 +243,7 @@ def test_binary_functions_of_numbers(name):
     assert_conforms(results, BINARY[name], pairs, "f64")
 
 
-@pytest.mark.parametrize("element", FLOATS)
+@every_float
 @pytest.mark.parametrize("name", ["pow", "nextafter"])
 def test_every_form_of_the_second_operand(name, element):
     function, x = getattr(cwise, name), np.array(POINTS, DTYPES[element])
@@ -270,7 +274,7 @@ def test_nextafter_steps_in_the_first_dtype():
     assert_matches(cwise.nextafter(x, y), np.array([1 + 2**-23, 1 - 2**-24, 1, nan], np.float32))
 
 
-@pytest.mark.parametrize("element", FLOATS)
+@every_float
 def test_clip(element):
     @unless_nan
     def clip(x, low, high):

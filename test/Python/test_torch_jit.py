@@ -280,3 +280,14 @@ def test_inside_pytorchs_transformations(name):
         assert_close(torch.stack([compiled(x[0]), compiled(x[1])]), expected)
     assert_close(torch.export.export(model, (x[0],)).module()(x[1]), expected[1])
     assert_close(torch.func.vmap(model)(x), expected)
+
+
+@pytest.mark.parametrize("name", ["function", "numpy"])
+def test_as_an_attribute_inside_torch_compile(name):
+    class Holder(nn.Module):
+        def forward(self, x):
+            return self.function(x * 2) + 1
+
+    model, x = Holder(), torch.randn(4, 6)
+    model.function = JITTED[name]()
+    assert_close(torch.compile(model, backend="cwise")(x), model(x))

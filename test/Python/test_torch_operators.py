@@ -132,6 +132,7 @@ def check(op, dtype, calls):
 
 
 @pytest.mark.parametrize("name", OPS)
+@pytest.mark.sweep(one_in=3)
 def test_operator(request, name):
     op, chance = OPS[name], random.Random(name)
     supported = op.supported_dtypes("cpu")

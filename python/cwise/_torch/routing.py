@@ -21,14 +21,6 @@ def _run_hidden(hooked: _core.HookedCall, /, *args: Any, **kwargs: Any) -> Any:
     return hooked.run(args, kwargs)
 
 
-def hide_from_dynamo(hooked: _core.HookedCall) -> Any:
-    """Keeps a caller's `torch.compile` out of the hooks."""
-    if "torch._dynamo" not in sys.modules or not bridge.is_available():
-        return hooked
-    bridge.hide_from_dynamo(_run_hidden)
-    return functools.partial(_run_hidden, hooked)
-
-
 class Router:
     def __init__(
         self, function: Callable[..., Any], options: Options, general_path: Callable[..., Any]
@@ -36,6 +28,7 @@ class Router:
         self._function, self._options, self._general_path = function, options, general_path
         # By the classes of the modules among the arguments.
         self._libraries: dict[tuple[type, ...], set[str]] = {}
+        self._has_met_dynamo = False
         _routers[id(self)] = self
 
     def _find_libraries(self, modules: Sequence[Any]) -> set[str]:
@@ -70,9 +63,15 @@ class Router:
         is_tracked = any(bridge.is_tensor(x) and x.requires_grad for x in leaves)
         return bool((is_tracked and torch.is_grad_enabled()) or torch._C._is_any_autocast_enabled())
 
+    def hide_from_dynamo(self, hooked: _core.HookedCall) -> Any:
+        """Keeps a caller's `torch.compile` out of the hooks."""
+        return functools.partial(_run_hidden, hooked) if self._has_met_dynamo else hooked
+
     def prepare_for_dynamo(self) -> bool:
         """Whether Dynamo may trace the function. It has its own meaning for NumPy's."""
         bridge.hide_from_dynamo(self._general_path)
+        bridge.hide_from_dynamo(_run_hidden)
+        self._has_met_dynamo = True
         return self._options.role is Role.FUNCTION and "numpy" not in self._find_libraries([])
 
 
