@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from cwise import _cache
-from support import run_python
+from support import explain_launches, run_python
 
 torch = pytest.importorskip("torch")
 
@@ -74,6 +74,28 @@ def test_partitions_go_through_views_and_stop_at_products():
 
     graphs = check(function, torch.randn(4, 16), torch.randn(8, 8))
     assert graphs == [["partition", "mm", "mm", "partition"]]
+
+
+def test_a_stored_tensor_is_joined_by_pytorch():
+    def function(x, w):
+        flat = torch.cat((x * 2, -x), -1).view(-1, 8)
+        return flat @ w, flat.sum(0)
+
+    assert check(function, torch.randn(2, 3, 4), torch.randn(8, 8)) == [
+        ["partition", "mm", "partition"]
+    ]
+
+
+def test_gradient_of_selections_is_one_kernel():
+    def function(x):
+        return x[0].sin() * x[-1] + x[1]
+
+    x = torch.randn(3, 40, 50, requires_grad=True)
+    result, cotangent = torch.compile(function, backend="cwise")(x), torch.randn(40, 50)
+    gradients = []
+    launches = explain_launches(lambda: gradients.extend(torch.autograd.grad(result, x, cotangent)))
+    torch.testing.assert_close(gradients[0], torch.autograd.grad(function(x), x, cotangent)[0])
+    assert launches.count("launch over 3x") == 1
 
 
 def test_what_pytorch_does_as_fast_is_left_to_it():

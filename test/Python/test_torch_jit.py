@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cwise
-from support import run_python
+from support import counting, run_python
 
 torch = pytest.importorskip("torch")
 
@@ -73,6 +73,13 @@ def test_warm_calls_still_heed_autograd_modes_and_views():
     assert function(x[:0]).shape == (0,)
     with torch.inference_mode():
         assert function(x).is_inference()
+
+
+def test_a_refused_proof_is_not_repeated():
+    jitted, traces = counting(lambda x: x.mean(dim=0) * 2)
+    for _ in range(3):
+        assert jitted(torch.ones(2)) == 2
+    assert len(traces) == 1
 
 
 def test_strict_names_the_op_that_is_left():

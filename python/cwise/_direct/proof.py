@@ -384,7 +384,11 @@ def refuse(
 ) -> Specialization:
     """Recognises the calls whose proof would fail as this one did."""
     failure = record.failure or error
-    is_lasting = isinstance(failure, context.TraceError)
+    # A stand-in raises `TypeError` for another library's form of a method, such as `sum(dim=0)`.
+    is_foreign_form = type(failure) is TypeError and bool(
+        getattr(record.supervisor, "meaning", None)
+    )
+    is_lasting = is_foreign_form or isinstance(failure, context.TraceError)
     refused = Specialization(
         None,
         leaves,

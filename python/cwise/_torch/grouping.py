@@ -44,6 +44,14 @@ def _shrinks(node: fx.Node) -> bool:
     return any(_count_elements(x) > _count_elements(node) for x in node.all_input_nodes)
 
 
+def _joins_axes(node: fx.Node) -> bool:
+    def count_axes(x: fx.Node) -> int:
+        return sum(translation.get_hint(size) != 1 for size in x.meta["val"].shape)
+
+    is_reshape = find_name(node.target) in ("view.default", "_unsafe_view")
+    return is_reshape and count_axes(node) < count_axes(node.args[0])
+
+
 def _mutates(node: fx.Node) -> bool:
     return isinstance(node.target, torch._ops.OpOverload) and node.target._schema.is_mutable
 
@@ -96,12 +104,28 @@ class Grouping:
         is_dense = all(translation.get_order(x) is not None for x in translation.list_tensors(node))
         return Kind.OURS if is_dense else Kind.THEIRS
 
+    def _list_stored_joins(self, node: fx.Node) -> list[fx.Node]:
+        """The producers that `node` reads with axes joined, and that PyTorch needs too.
+
+        PyTorch joins the axes of a stored tensor for free, where a program may have to copy it.
+        """
+        joins = (x for x in node.all_input_nodes if self.kinds[x] is Kind.FREE and _joins_axes(x))
+        return [
+            producer
+            for join in joins
+            for producer in self.producers[join]
+            if any(self.kinds[x] is Kind.THEIRS for x in self._consumers[producer])
+        ]
+
     def _place_early(self) -> None:
         last_theirs = last = after_write = 0
         for node, kind in self.kinds.items():
             placed = [x for x in self.producers[node] if x in self._stages]
             if kind is Kind.OURS:
-                after = (self._stages[x] + (self.kinds[x] is Kind.THEIRS) for x in placed)
+                stored = self._list_stored_joins(node)
+                after = (
+                    self._stages[x] + (self.kinds[x] is Kind.THEIRS or x in stored) for x in placed
+                )
                 self._stages[node] = max(after_write, *after, 0)
                 last = max(last, self._stages[node])
             elif kind is Kind.THEIRS:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._trace import context, extents, graph, movement, views
 from .._trace.extents import UNIT, Shape
-from .._trace.graph import Node, Operand
+from .._trace.graph import Node, Op, Operand
 from .._trace.movement import Count
 from .rules import RULES, Call, cast, read_axis, read_extent, read_shape, require_fit, rule
 
@@ -141,7 +141,16 @@ def _slice_scatter(
 
 @rule("select_scatter")
 def _select_scatter(call: Call, whole: Node, part: Node, dim: int, index: Count) -> Node:
-    return _write(_along(whole, dim, index), whole, part)
+    is_fill = (
+        whole.op is Op.ELEMENTWISE and whole.attribute == "copy" and not whole.operands[1].shape
+    )
+    if not is_fill:
+        return _write(_along(whole, dim, index), whole, part)
+    # As a choice, the gradient of a `select` fuses with those of its neighbours.
+    axis = read_axis(dim, whole)
+    place = context.compute(operator.mod, index, whole.shape[axis].get())
+    is_met = movement.iota(whole.shape[axis], axis, len(whole.shape)).equals(place)
+    return graph.select(is_met, _unsqueeze(call, cast(part, whole.dtype), axis), whole)
 
 
 # New tensors
