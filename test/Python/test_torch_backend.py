@@ -147,7 +147,8 @@ def test_results_have_eager_strides():
 
     def move(x):
         pads = (F.pad(x, (1, 1, 1, 1), mode) for mode in ("reflect", "replicate", "constant"))
-        return [y * 2 + 1 for y in (*pads, x.roll(1, 1), x.roll(1), F.logsigmoid(x))]
+        normal = F.batch_norm(x.flatten(2), x[0, :, 0, 0], x[0, :, 0, 0].abs())
+        return [y * 2 + 1 for y in (normal, *pads, x.roll(1, 1), x.roll(1), F.logsigmoid(x))]
 
     x = torch.randn(2, 3, 4, 5)
     check(function, x.contiguous(memory_format=torch.channels_last), x)

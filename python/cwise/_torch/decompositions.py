@@ -63,6 +63,12 @@ def _make_contiguous(decompose: Decomposition, x: Any) -> Any:
     return decompose(x.contiguous() if x.is_cpu else x)
 
 
+def _lay_out_as_eager(decompose: Decomposition, x: Any, *args: Any) -> Any:
+    """A batch norm's result is contiguous or channels last, whatever its input is."""
+    result, *rest = decompose(x, *args)
+    return result.contiguous(memory_format=torch._prims_common.suggest_memory_format(x)), *rest
+
+
 def _apply_to_each(op: Any, *args: Any, **kwargs: Any) -> Any:
     count = next(len(x) for x in args if isinstance(x, list | tuple))
     columns = (x if isinstance(x, list | tuple) else [x] * count for x in args)
@@ -93,6 +99,8 @@ def list_decompositions() -> dict[Any, Decomposition]:
     table[aten.gelu.default] = _gelu
     op = aten.log_sigmoid_forward.default
     table[op] = functools.partial(_make_contiguous, table[op])
+    for op in [x for x in table if x.__name__.startswith("_native_batch_norm")]:
+        table[op] = functools.partial(_lay_out_as_eager, table[op])
     for name in _KEEPING_LAYOUT.split():
         op = getattr(aten, name).default
         table[op] = functools.partial(_keep_channels_last, op)

@@ -64,11 +64,11 @@ def _index(call: Call, x: Node, key: Sequence[Node | None]) -> Node:
     return _pick(call, x, *_read_key(key))
 
 
-def _list_positions(index: Node, axis: int) -> list[Node]:
+def _list_positions(index: Node, x: Node, axis: int) -> list[Node]:
     """For each axis, where each element of `index` points."""
     rank = len(index.shape)
-    if not rank:
-        raise context.unsupported("indexing a tensor of rank 0")
+    if not (rank and x.shape):
+        raise context.unsupported("a tensor or an index of rank 0")
     return [
         _refuse_negative(index) if other == axis else movement.iota(extent, other, rank)
         for other, extent in enumerate(index.shape)
@@ -91,7 +91,7 @@ def _has_one_per_line(index: Node, x: Node, axis: int) -> bool:
 def _gather(call: Call, x: Node, dim: int, index: Node, sparse_grad: bool = False) -> Node:
     require_cpu(call)
     axis = read_axis(dim, x)
-    positions = _list_positions(index, axis)
+    positions = _list_positions(index, x, axis)
     if not _has_one_per_line(index, x, axis) or x.shape[axis].size == 1:
         return movement.gather(x, positions)
 
@@ -122,7 +122,7 @@ def _store(op: str, call: Call, x: Node, indices: Sequence[Node], values: Node, 
 
 def _scatter(op: str, call: Call, x: Node, dim: int, index: Node, source: Operand) -> Node:
     axis = read_axis(dim, x)
-    positions = _list_positions(index, axis)
+    positions = _list_positions(index, x, axis)
     values = cast(require_fit(source, x.dtype), x.dtype)
     if values.shape:
         corner = [slice(None, extent.get(), 1) for extent in index.shape]

@@ -116,6 +116,7 @@ def can_translate(node: fx.Node, take_all: bool) -> bool:
     try:
         with trace.activate():
             translate(node, *fx.map_arg((node.args, node.kwargs), make_sample))
-    except (context.TraceError, OverflowError):
+    except (context.TraceError, ArithmeticError, LookupError, ValueError):
+        # The others are for a corner of the op that cwise's own ops refuse.
         return False
     return True
