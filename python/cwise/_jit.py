@@ -384,7 +384,7 @@ def jit(
     decorate = functools.partial(jit, target=target, static_argnames=static_argnames, strict=strict)
     if function is None:
         return decorate
-    if bridge.is_module(function):
+    if modules.has_python_forward(function):
         return modules.jit_module(function, decorate)
     if isinstance(function, staticmethod | classmethod):
         return type(function)(decorate(function.__func__))

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 using namespace cwise;
@@ -52,6 +53,8 @@ struct Torch {
 };
 
 Torch *torch = nullptr;
+/// OpenMP hangs in a child of `fork` once the parent has used it.
+bool hasForked = false;
 
 /// A scope in which launches run on PyTorch's threads.
 class SharedThreads {
@@ -72,7 +75,8 @@ private:
         torch->parallelFor(0, count, /*grain=*/1, work, context);
       }};
 
-  const CwiseThreadTeam *outer = cwiseSetThreadTeam(&kTeam);
+  const CwiseThreadTeam *outer =
+      cwiseSetThreadTeam(hasForked ? nullptr : &kTeam);
 };
 
 } // namespace
@@ -261,6 +265,7 @@ static void connect(const nb::capsule &exchange, const char *library,
 }
 
 void python::bindTensors(nb::module_ &module) {
+  pthread_atfork(nullptr, nullptr, [] { hasForked = true; });
   module.def("connect_torch", connect, "exchange"_a, "library"_a, "classes"_a,
              "dtypes"_a, "make_on_cpu"_a, "make_on_gpu"_a, "observers"_a,
              "has_no_dual_level"_a, "is_grad_enabled"_a, "device_view"_a);

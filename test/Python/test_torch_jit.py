@@ -159,6 +159,22 @@ def test_second_derivatives(is_training):
     assert_close(train(cwise.jit(module), x), train(eager, x), atol=1e-4, rtol=1e-4)
 
 
+def test_scripted_module():
+    module, x = nn.Linear(2, 2), torch.ones(2)
+    assert_close(cwise.jit(torch.jit.script(module))(x), module(x))
+
+
+def test_a_child_of_fork_does_not_wait_for_its_parents_threads():
+    source = """
+    import os, torch, cwise
+    double, x = cwise.jit(lambda x: x + x), torch.ones(4_000_000)
+    double(x)
+    if os.fork() == 0:
+        os._exit(int(double(x).numpy().max()))
+    print(os.waitstatus_to_exitcode(os.wait()[1]))"""
+    assert run_python(source, timeout=100) == "2"
+
+
 def test_module_can_be_changed_and_sliced():
     def make():
         torch.manual_seed(0)

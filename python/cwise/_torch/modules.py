@@ -4,6 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from .._hooks import follow
+from . import bridge
+
 
 def _share_state(kind: type, module: Any) -> Any:
     other: Any = object.__new__(kind)
@@ -13,6 +16,11 @@ def _share_state(kind: type, module: Any) -> Any:
 
 def _get_from_forward(name: str, module: Any) -> Any:
     return getattr(module.forward, name)
+
+
+def has_python_forward(value: Any) -> bool:
+    """Whether it is a module, and not one of TorchScript's."""
+    return bridge.is_module(value) and callable(follow.find_in_class(type(value), "forward"))
 
 
 def jit_module(module: Any, jit: Callable[[Any], Any]) -> Any:
