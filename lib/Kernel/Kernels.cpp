@@ -4,7 +4,9 @@
 #include "cwise/IR/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -38,6 +40,23 @@ Loops cwl::getLoops(ArrayRef<int64_t> list) {
 
 Loops cwl::getLoops(AffineMap map) { return getLoops(getAxes(map)); }
 
+/// On a public function, says that its callers pass contiguous tensors.
+static constexpr StringLiteral kContiguousAttr = "cwise.contiguous";
+
+/// Whether `buffer` is a whole argument, result or temporary, and not a view.
+static bool isWhole(Value buffer) {
+  while (auto cast = buffer.getDefiningOp<memref::CastOp>())
+    buffer = cast.getSource();
+  return isa_and_present<EnterOp, ResultOp, memref::AllocOp>(
+      buffer.getDefiningOp());
+}
+
+static bool keepsOrderOfLoops(AffineMap map) {
+  auto loops = getAxes(map);
+  llvm::erase(loops, kUnitAxis);
+  return llvm::is_sorted(loops);
+}
+
 LaunchTraits::LaunchTraits(LaunchOp launch)
     : rank(std::ssize(launch.getExtents())), sweep(launch.getSweepAttr()),
       sweptType(getElementTypeOrSelf(launch.getOutputs().front())),
@@ -47,8 +66,22 @@ LaunchTraits::LaunchTraits(LaunchOp launch)
     lastExtent = getConstantIntValue(extent);
     unitLoops |= Loops(lastExtent == 1) << loop;
   }
-  for (AffineMap map : launch.getMaps().getAsValueRange<AffineMapAttr>())
-    operands.push_back({getLoops(map), launch.isIota(std::ssize(operands))});
+  bool hasContiguousCallers =
+      launch->getParentOfType<func::FuncOp>()->hasAttr(kContiguousAttr);
+  for (auto [map, buffer] : llvm::zip_equal(
+           launch.getMaps().getAsValueRange<AffineMapAttr>(),
+           llvm::concat<Value>(launch.getInputs(), launch.getOutputs())))
+    operands.push_back(
+        {getLoops(map), launch.isIota(std::ssize(operands)),
+         hasContiguousCallers && isWhole(buffer) && keepsOrderOfLoops(map)});
+}
+
+bool LaunchTraits::isOneRow() const {
+  auto followsAllLoops = [&](const Operand &operand) {
+    return operand.loops == 0 || (operand.isContiguous && isFull(operand));
+  };
+  return !hasWindows && !sweep && !rowLoops &&
+         llvm::all_of(operands, followsAllLoops);
 }
 
 int64_t cwl::countPointers(TypeRange uniforms, bool hasChecks) {

@@ -28,6 +28,12 @@ class Refusal:
     is_lasting: bool
 
 
+def has_contiguous_rows(arguments: Sequence[Any]) -> bool:
+    """Whether a program for contiguous arrays alone would serve, and could be any shorter."""
+    arrays = [x for x in arguments if isinstance(x, np.ndarray)]
+    return all(x.flags.c_contiguous for x in arrays) and any(x.ndim > 1 for x in arrays)
+
+
 class Specialization:
     """A `Variant`, whose members the extension describes, and what the general path needs."""
 
@@ -50,6 +56,7 @@ class Specialization:
         may_keep_gil: bool = False,
         guards: Sequence[_core.Guard] = (),
         needs_c_order: bool = False,
+        needs_contiguous: bool = False,
         needs_quiet_errstate: bool = False,
     ) -> None:
         """Without `extents`, the arguments may have any shapes."""
@@ -60,7 +67,7 @@ class Specialization:
             extents = [(x, 0, sys.maxsize) for x in range(sum(max(rank, 0) for _, rank in types))]
         self.variant = _core.Variant(
             *(program, types, extents, prologue, list(inputs), outputs, pack, may_keep_gil),
-            *(guards, needs_c_order, needs_quiet_errstate),
+            *(guards, needs_c_order, needs_contiguous, needs_quiet_errstate),
         )
         self.inputs = inputs
         self.outputs = outputs

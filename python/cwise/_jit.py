@@ -291,7 +291,7 @@ class Jitted(_Typed[P, R]):
             result = self._rerun(args, kwargs, used)
         if report:
             if self._table.count != known:
-                report.note_miss("other dtypes, shapes or globals" if known else "its first call")
+                report.note_miss("other dtypes, layouts or globals" if known else "its first call")
             report.note_launches(used[-1].locations if used else ())
         return result
 

@@ -161,10 +161,12 @@ static void bindCalls(nb::module_ &module) {
       .def(nb::init<decltype(Variant::program), decltype(Variant::types),
                     decltype(Variant::extents), decltype(Variant::prologue),
                     decltype(Variant::inputs), decltype(Variant::outputs),
-                    nb::object, bool, decltype(Variant::guards), bool, bool>(),
+                    nb::object, bool, decltype(Variant::guards), bool, bool,
+                    bool>(),
            "program"_a.none(), "types"_a, "extents"_a, "prologue"_a.none(),
            "inputs"_a, "outputs"_a, "pack"_a.none(), "may_keep_gil"_a,
-           "guards"_a, "needs_c_order"_a, "needs_quiet_errstate"_a)
+           "guards"_a, "needs_c_order"_a, "needs_contiguous"_a,
+           "needs_quiet_errstate"_a)
       .def(
           "run",
           [](const Variant &self, const nb::tuple &arguments, nb::handle place,

@@ -29,7 +29,8 @@ bool Variant::matches(Arguments arguments, bool admitsDevice,
     if (!(PyArray_CheckExact(argument) ||
           (admitsDevice && PyArray_Check(argument))) ||
         PyArray_NDIM(array) != rank || !hasDtype(array, type) ||
-        !isAligned(array) || (needsCOrder && !followsCOrder(array)))
+        !isAligned(array) || (needsCOrder && !followsCOrder(array)) ||
+        (needsContiguous && !PyArray_IS_C_CONTIGUOUS(array)))
       return false;
     for (int axis = 0; axis < rank; ++axis, ++slot) {
       auto [leader, low, high] = extents[slot];

@@ -61,6 +61,8 @@ struct Variant {
   std::vector<Guard> guards;
   /// Whether results have NumPy's layout only if the arguments follow C order.
   bool needsCOrder;
+  /// Whether the program lacks the code that is fast on other layouts.
+  bool needsContiguous;
   /// Whether NumPy is to run a call in which it could raise for a float's sake.
   bool needsQuietErrstate;
   mutable Replays replays = {};

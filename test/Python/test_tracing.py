@@ -61,6 +61,17 @@ def test_a_new_pattern_is_traced_once():
         jitted(np.ones((5, 4)), np.ones((5, 3)))
 
 
+@pytest.mark.parametrize(("first", "programs"), [("whole", 2), ("view", 1)])
+def test_the_code_for_views_is_compiled_once_a_call_needs_it(first, programs):
+    jitted, traces = counting(np.subtract)
+    x = uniform(40, 40)
+    arrays = {"whole": x, "view": x[:, :3], "reversed": x[::-1], "shorter": x[:7]}
+    for name in (first, *arrays):
+        array = arrays[name]
+        assert_matches(jitted(array, array * 3), array - array * 3)
+    assert len(traces) == programs
+
+
 def test_a_branch_on_a_shape_is_traced_for_each_outcome():
     jitted, traces = counting(lambda x: x + 1 if x.shape[0] > 3 else x[: x.shape[0] // 2] - 1)
     for size in (5, 2, 9, 3, 4):

@@ -31,6 +31,9 @@ struct LaunchTraits {
     /// The loops that index it.
     Loops loops;
     bool isIota = false;
+    /// Whether it is expected to be dense, with its axes in the order of the
+    /// loops. That only spares versions of the code, and no result rests on it.
+    bool isContiguous = false;
   };
 
   Loops getAllLoops() const { return llvm::maskTrailingOnes<Loops>(rank); }
@@ -43,6 +46,8 @@ struct LaunchTraits {
   bool isPerRow(const Operand &operand) const {
     return rowLoops != 0 && (operand.loops & rowLoops) == 0;
   }
+  /// Whether the runtime is expected to merge all loops into one.
+  bool isOneRow() const;
 
   int64_t rank;
   /// The loops that are known to have one trip.

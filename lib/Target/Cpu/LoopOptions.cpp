@@ -41,11 +41,20 @@ static bool reducesSmallTerms(cwl::KernelOp kernel) {
          });
 }
 
+/// A kernel that reduces keeps its versions even for one row, since they decide
+/// the order of its sums.
+static bool needsVersions(cwl::KernelOp kernel,
+                          const cwl::LaunchTraits &traits) {
+  bool mayHaveShortRows =
+      traits.rank > 1 && (kernel.reduces() || !traits.isOneRow());
+  return mayHaveShortRows && !traits.runsPerRow &&
+         cwl::estimateCost(kernel.getBody()) < tuning::kCheapCost;
+}
+
 LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
                          const CpuArch &processor)
     : processor(processor), rank(traits.rank),
-      hasVersions(rank > 1 && !traits.runsPerRow &&
-                  cwl::estimateCost(kernel.getBody()) < tuning::kCheapCost),
+      hasVersions(needsVersions(kernel, traits)),
       hasSmallTerms(reducesSmallTerms(kernel)),
       prefetchesTiles(traits.rowLoops != 0 && !traits.runsPerRow),
       lanes(chooseLanes(kernel, processor)), tailLanes(lanes) {

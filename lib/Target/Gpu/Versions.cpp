@@ -135,7 +135,11 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
   bool hasWholeVectors = traits.lastExtent && *traits.lastExtent % lanes == 0;
   if (gathered > 0 && gathered < inputs && !hasWholeVectors)
     build(GpuVersion::Gathering, lanes > 4 ? 1 : chooseUnroll(lanes, 2));
-  if (streamed > 0 && inputs <= kMaxTiledInputs)
+  bool mayTranspose =
+      !llvm::all_of(traits.operands, [](const cwl::LaunchTraits::Operand &x) {
+        return x.isContiguous || !mayBeTransposed(x);
+      });
+  if (mayTranspose && streamed > 0 && inputs <= kMaxTiledInputs)
     build(GpuVersion::Tiled,
           chooseTileUnroll(kernel, traits, chooseUnroll(1, kMaxUnroll)));
   return unrolls;

@@ -230,7 +230,9 @@ class Tape:
             if self._run(program, arguments):
                 return program
         if self._report:
-            self._report.note_miss("other dtypes or shapes" if known else "a new sequence of steps")
+            self._report.note_miss(
+                "other dtypes or layouts" if known else "a new sequence of steps"
+            )
         made: Any = _core.call_in_default_float_mode(lambda: self._compile(stored, arguments))
         if len(_programs) == _MAX_PROGRAMS:
             del _programs[next(iter(_programs))]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import _cache, _core, _targets, _tree
-from .._function import Pack, Specialization
+from .._function import Pack, Specialization, has_contiguous_rows
 from .._numpy.number import Number, is_stand_in
 from .._numpy.tracer import Tracer, as_tracer, is_plain_array
 from .._trace import context, extents, graph, mlir
@@ -33,8 +33,8 @@ class Traced:
     leaves: list[Any]
     returned: list[context.Value | int]
 
-    def print(self) -> mlir.Module:
-        return mlir.print_module(self.results, self.trace.arguments)
+    def print(self, is_contiguous: bool = False) -> mlir.Module:
+        return mlir.print_module(self.results, self.trace.arguments, is_contiguous)
 
 
 def _get_extent(array: Any, axis: int) -> int:
@@ -142,7 +142,8 @@ def specialize(
     needs_c_order: bool = False,
     needs_quiet_errstate: bool = False,
 ) -> Specialization:
-    text, inputs, locations = traced.print()
+    is_contiguous = has_contiguous_rows(leaves)
+    text, inputs, locations = traced.print(is_contiguous)
     wanted = [*inputs, *(x for x in traced.returned if isinstance(x, context.Value))]
     extras = list(dict.fromkeys(value for value in wanted if value.serial >= len(leaves)))
     order = [*traced.trace.values[: len(leaves)], *extras]
@@ -162,6 +163,7 @@ def specialize(
         may_keep_gil=not _targets.offloads(target),
         guards=guards,
         needs_c_order=needs_c_order,
+        needs_contiguous=is_contiguous,
         needs_quiet_errstate=needs_quiet_errstate,
     )
     specialization.locations = locations

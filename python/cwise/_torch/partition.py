@@ -11,7 +11,7 @@ from torch import fx
 
 from .. import _cache, _core, _interop, _targets
 from .._direct.tracing import get_bounds
-from .._function import Specialization
+from .._function import Specialization, has_contiguous_rows
 from .._report import Report
 from .._trace import context, mlir
 from . import bridge, translation
@@ -100,7 +100,9 @@ class Partition(_core.Dispatcher):
             known = self._evaluate(operands, translate)
         writes = list(filter(is_write, self.nodes))
         results = [known[node] for node in (*writes, *self.outputs)]
-        text, inputs, locations = mlir.print_module(results, trace.arguments)
+        orders = [translation.get_order(x.meta["val"]) or [] for x in (*writes, *self.outputs)]
+        is_contiguous = has_contiguous_rows(seen) and all(x == sorted(x) for x in orders)
+        text, inputs, locations = mlir.print_module(results, trace.arguments, is_contiguous)
 
         gpu = self._device.index if self._device.type == "cuda" else None
         target = self._options.target if gpu is None else _targets.for_arrays_on(gpu)
@@ -115,8 +117,8 @@ class Partition(_core.Dispatcher):
             [*(self.inputs.index(node.args[0]) for node in writes), *[None] * len(self.outputs)],
             operator.itemgetter(slice(len(places) + len(writes), None)),
             may_keep_gil=not _targets.offloads(target),
+            needs_contiguous=is_contiguous,
         )
-        orders = [translation.get_order(x.meta["val"]) or [] for x in (*writes, *self.outputs)]
         tensors = bridge.describe_call(
             [not x.varies for x in values], gpu, orders, heeds_modes=False
         )

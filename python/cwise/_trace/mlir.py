@@ -88,10 +88,12 @@ class _Function:
         self.lines.append((f"  {name}{f':{count}' if count > 1 else ''} = {text}", self.location))
         return name
 
-    def finish(self, head: str, parameters: Iterable[str], results: Sequence[Node]) -> list[Line]:
+    def finish(
+        self, head: str, parameters: Iterable[str], results: Sequence[Node], attributes: str = ""
+    ) -> list[Line]:
         returned = ", ".join(self.names[node] for node in results)
         ending = f"  return {returned} : {_types(results)}" if results else "  return"
-        signature = f"({', '.join(parameters)}) -> ({_types(results)})"
+        signature = f"({', '.join(parameters)}) -> ({_types(results)}){attributes}"
         return [(f"func.func {head}{signature} {{", None), *self.lines, (ending, None), ("}", None)]
 
     def add(self, nodes: Iterable[Node]) -> None:
@@ -335,8 +337,10 @@ class Module(NamedTuple):
     locations: tuple[Any, ...]
 
 
-def print_module(results: Sequence[Node], arguments: Sequence[Node]) -> Module:
-    """`arguments` are the array arguments."""
+def print_module(
+    results: Sequence[Node], arguments: Sequence[Node], is_contiguous: bool = False
+) -> Module:
+    """`arguments` are the array arguments. `is_contiguous` tells of them and of the results."""
     axes = {e.value: (node, axis) for node in arguments for axis, e in enumerate(node.shape)}
     types: dict[context.Value, str] = {}
 
@@ -358,6 +362,7 @@ def print_module(results: Sequence[Node], arguments: Sequence[Node]) -> Module:
     main.add(graph.collect(results))
     inputs = sorted(types, key=lambda value: value.serial)
     parameters = (f"%arg{value.serial}: {types[value]}" for value in inputs)
-    module.append(main.finish("@main", parameters, results))
+    attributes = " attributes {cwise.contiguous}" if is_contiguous else ""
+    module.append(main.finish("@main", parameters, results, attributes))
     lines, locations = zip(*(line for function in module for line in function), strict=True)
     return Module("\n".join(lines) + "\n", inputs, locations)
