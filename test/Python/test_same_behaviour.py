@@ -164,6 +164,19 @@ def views_and_orders(jit, x):
     return fortran, x, [jit(f)(a) for f in functions for a in (fortran, x.reshape(3, -1))]
 
 
+def temporaries_that_numpy_reuses(jit, x):
+    """The sum takes the memory, and so the order, of the first operand that is no view."""
+    rows = x.reshape(-1, 3)
+    functions = [
+        lambda a, f: np.tile(a[:1], (len(a), 1)) + abs(f),
+        lambda a, f: np.roll(a, 1) + abs(f),
+        lambda a, f: np.roll(a, 1, 0) + abs(f),
+        lambda a, f: np.cross(a, a) + abs(f),
+        lambda a, f: np.isclose(a, 2) | (f > 2),
+    ]
+    return [jit(f)(rows, np.asfortranarray(rows)) for f in functions]
+
+
 def a_write_before_an_exception(jit, x):
     def f(a, n):
         a += 1

@@ -104,7 +104,7 @@ class Session:
             if np.size(operands[1]) and np.min(operands[1]) < 0:
                 return steps.Rejection("an integer has a negative exponent")
         if outcome.is_reordered and function in sites.OPERATORS and not self._takes_all:
-            _, shape, strides, _ = outcome.results[0]
+            shape, strides = outcome.results[0].shape, outcome.results[0].strides
             for x in operands[: 2 if function in _COMMUTATIVE else 1]:
                 if np.shape(x) == shape and x.strides != strides and x.flags.owndata:
                     return "NumPy may reuse a temporary, whose order the result then has"

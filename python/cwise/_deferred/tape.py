@@ -115,9 +115,9 @@ class Tape:
 
     def _make_result(self, layout: Layout, value: int) -> Any:
         if layout.shape:
-            array = _core.make_empty(*layout)
+            array: Any = _core.make_empty(layout.dtype, layout.shape, layout.strides, layout.bytes)
             self._new[id(array)] = _Unfilled(weakref.ref(array), value)
-            return array
+            return array.view() if layout.is_view else array
         scalar, view = _core.make_scalar(layout.dtype)
         self._new[id(scalar)] = _Unfilled(lambda: view, value)
         return scalar

@@ -36,7 +36,9 @@ def logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     is_top = a == top
     count = np.sum(is_top, axis, dtype=a.dtype, keepdims=keepdims)
     rest = np.sum(np.where(is_top, 0, np.exp(a - top)), axis, keepdims=keepdims)
-    return np.log1p(rest / count) + np.log(count) + np.reshape(top, np.shape(count))
+    result = np.log1p(rest / count) + np.log(count) + np.reshape(top, np.shape(count))
+    # SciPy drops the axes by a view, whose memory no operator then reuses.
+    return result if keepdims else result[()]
 
 
 def find_for_scipy(
