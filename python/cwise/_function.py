@@ -28,8 +28,8 @@ class Refusal:
     is_lasting: bool
 
 
-def has_contiguous_rows(arguments: Sequence[Any]) -> bool:
-    """Whether a program for contiguous arrays alone would serve, and could be any shorter."""
+def gains_from_contiguity(arguments: Sequence[Any]) -> bool:
+    """Whether all arrays are contiguous, and one has several axes. Rank 1 has no code to spare."""
     arrays = [x for x in arguments if isinstance(x, np.ndarray)]
     return all(x.flags.c_contiguous for x in arrays) and any(x.ndim > 1 for x in arrays)
 

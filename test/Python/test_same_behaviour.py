@@ -177,6 +177,19 @@ def temporaries_that_numpy_reuses(jit, x):
     return [jit(f)(rows, np.asfortranarray(rows)) for f in functions]
 
 
+def results_that_are_views(jit, x):
+    """The caller's next operator may reuse a result's memory only if it is no view."""
+    functions = [
+        *(lambda a: np.tile(a, 2), lambda a: np.tile(a, 1), lambda a: np.repeat(a, 2, 0)),
+        *(lambda a: np.roll(a, 1), lambda a: np.roll(a[0], 1), lambda a: np.roll(a, 1, 0)),
+        *(lambda a: np.cross(a, a), lambda a: np.isclose(a, 2), lambda a: (a + 1).reshape(3, -1)),
+    ]
+    results = [(f(rows), f(rows)) for f in map(jit, functions) for rows in [x.reshape(-1, 3)]]
+    tile = jit(lambda a, n: np.tile(a, n))
+    results.append([tile(x, n) for n in (2, 1, 3)])
+    return results, [y.flags.owndata for pair in results for y in pair]
+
+
 def a_write_before_an_exception(jit, x):
     def f(a, n):
         a += 1

@@ -1,6 +1,5 @@
 """One call of NumPy's as a step of a tape, and what it gives without being run."""
 
-import contextlib
 import dataclasses
 import math
 import sys
@@ -12,12 +11,10 @@ import numpy as np
 
 from .. import _core, _tree
 from .._direct.tracing import make_stand_in
-from .._hooks.sites import OPERATORS
 from .._numpy.tracer import Tracer
 from .._trace import context, extents
 
 _MAX_KNOWN = 4096
-_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class Call(NamedTuple):
@@ -45,8 +42,8 @@ class Layout(NamedTuple):
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     bytes: int
-    # Whether NumPy gives a view of a new array, whose memory no operator then reuses.
-    is_view: bool = False
+    # Whether NumPy gives a view of a new array. Its operators never reuse the memory of a view.
+    is_view: bool
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -88,19 +85,12 @@ def _shrink(operand: Any) -> Any:
     return ones if tuple(moving) == shape else np.broadcast_to(ones, shape)
 
 
-def _make_models(call: Call, operands: Sequence[Any]) -> tuple[Any, ...]:
-    """NumPy's own results for small operands, which show how it lays them out."""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        models = call.run([x if call.counts and type(x) is int else _shrink(x) for x in operands])
-    return tuple(models) if isinstance(models, tuple) else (models,)
-
-
-def _lay_out(result: Tracer, model: Any, is_reordered: bool) -> Layout:
+def _lay_out(result: Tracer, model: Any) -> Layout:
     shape = extents.sizes(result.extents)
     if math.prod(shape) * result.dtype.itemsize > sys.maxsize:
         raise ValueError("the result is too big")
     order = list(range(len(shape)))
-    if is_reordered and model is not None:
+    if model is not None:
         if any(size > 1 and small < 2 for size, small in zip(shape, model.shape, strict=True)):
             raise context.unsupported("a result whose order of axes is not known")
         order.sort(key=lambda axis: -model.strides[axis])
@@ -108,9 +98,8 @@ def _lay_out(result: Tracer, model: Any, is_reordered: bool) -> Layout:
     for axis in reversed(order):
         strides[axis] = step
         step *= max(shape[axis], 1)
-    is_view = type(model) is np.ndarray and not model.flags.owndata
     size = math.prod(shape) * result.dtype.itemsize
-    return Layout(result.dtype, shape, tuple(strides), size, is_view)
+    return Layout(result.dtype, shape, tuple(strides), size, bool(result.views))
 
 
 def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome | str:
@@ -146,12 +135,14 @@ def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome
         return Rejection("the call makes no new array")
     models: Any = [None] * len(results)
     is_reordered = trace.reorders_axes or not all(map(_core.follows_c_order, arrays))
-    is_ufunc = type(call.function) is np.ufunc or call.function in OPERATORS
-    if any(x.ndim > 1 for x in results) and (is_reordered or not is_ufunc):
-        # A result in C order can do without its model, if small operands are refused.
-        with contextlib.suppress(*(() if is_reordered else _ERRORS)):
-            models = _make_models(call, operands)
-    layouts = tuple(_lay_out(*pair, is_reordered) for pair in zip(results, models, strict=True))
+    if is_reordered and any(x.ndim > 1 for x in results):
+        # NumPy itself shows how it orders the axes.
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            models = call.run(
+                [x if call.counts and type(x) is int else _shrink(x) for x in operands]
+            )
+        models = models if type(returned) is tuple else (models,)
+    layouts = tuple(map(_lay_out, results, models))
     return dataclasses.replace(outcome, results=layouts, is_reordered=is_reordered)
 
 
@@ -168,7 +159,7 @@ def infer(call: Call, operands: Sequence[Any]) -> Outcome | str:
             outcome = _infer(call, operands, trace)
         except context.TraceError as error:
             outcome = f"cwise cannot compile {error.construct}"
-        except _ERRORS as error:
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             # NumPy is to raise its own error, or to show that there is none.
             return Rejection(error)
         finally:

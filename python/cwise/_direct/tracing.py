@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import _cache, _core, _targets, _tree
-from .._function import Pack, Specialization, has_contiguous_rows
+from .._function import Pack, Specialization, gains_from_contiguity
 from .._numpy.number import Number, is_stand_in
 from .._numpy.tracer import Tracer, as_tracer, is_plain_array
 from .._trace import context, extents, graph, mlir
@@ -128,6 +128,15 @@ def _make_pack(structure: _tree.Structure, places: list[int]) -> Pack | None:
     return functools.partial(_unflatten_places, structure, places)
 
 
+def _pack_views(pack: Pack | None, places: set[int], values: Sequence[Any]) -> Any:
+    """Gives views of the results at `places`. NumPy's operators reuse an owner, but no view."""
+    values = list(values)
+    for place in places:
+        if type(values[place]) is np.ndarray:
+            values[place] = values[place].view()
+    return pack(values) if pack else values[-1]
+
+
 def get_bounds(record: context.Trace) -> list[tuple[int, int, int]] | None:
     """What the trace has assumed of each axis of each argument, if it came that far."""
     roots = [extent.root for node in record.arguments for extent in node.shape]
@@ -142,7 +151,7 @@ def specialize(
     needs_c_order: bool = False,
     needs_quiet_errstate: bool = False,
 ) -> Specialization:
-    is_contiguous = has_contiguous_rows(leaves)
+    is_contiguous = gains_from_contiguity(leaves)
     text, inputs, locations = traced.print(is_contiguous)
     wanted = [*inputs, *(x for x in traced.returned if isinstance(x, context.Value))]
     extras = list(dict.fromkeys(value for value in wanted if value.serial >= len(leaves)))
@@ -152,6 +161,10 @@ def specialize(
         places[x] if isinstance(x, context.Value) else x - len(traced.results)
         for x in traced.returned
     ]
+    pack = _make_pack(traced.structure, returned)
+    pairs = zip(traced.leaves, returned, strict=True)
+    if viewed := {place for x, place in pairs if type(x) is Tracer and x.views}:
+        pack = functools.partial(_pack_views, pack, viewed)
     specialization = Specialization(
         _cache.get_program(text.encode(), target),
         leaves,
@@ -159,7 +172,7 @@ def specialize(
         traced.trace.make_prologue(len(leaves), extras),
         [places[value] for value in inputs],
         traced.outputs,
-        _make_pack(traced.structure, returned),
+        pack,
         may_keep_gil=not _targets.offloads(target),
         guards=guards,
         needs_c_order=needs_c_order,

@@ -96,7 +96,7 @@ def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool 
     if b.__class__ not in graph.NUMBERS:
         b = Tracer(get_node(b).to(ufuncs.promote(get_node(b), 1.0)))
     close = np.less_equal(abs(a - b), atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
-    return close | np.isnan(a) & np.isnan(b) if equal_nan else close
+    return (close | np.isnan(a) & np.isnan(b) if equal_nan else close).as_view()
 
 
 def angle(z: Any, deg: bool = False) -> Any:

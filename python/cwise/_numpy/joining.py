@@ -107,9 +107,9 @@ def _wrap_shift(shift: int, size: int) -> int:
 
 def roll(a: Any, shift: Any, axis: Any = None) -> Any:
     array: Any = as_tracer(a)
-    if axis is None and array.ndim != 1:
+    if axis is None:
         flat = roll(Tracer(_flatten(array)), shift, 0)
-        return Tracer(flat.look(*views.reshape(flat.extents, array.extents)).read())
+        return Tracer(flat.look(*views.reshape(flat.extents, array.extents)).read()).as_view()
     shifts, axes = _list(shift), _list(0 if axis is None else axis)
     amounts: dict[int, Any] = {}
     pairs: Any = np.broadcast(range(len(shifts)), range(len(axes)))
@@ -181,7 +181,9 @@ def tile(A: Any, reps: Any) -> Tracer:
     node = views.Unsqueeze(tuple(range(len(counts) - len(node.shape)))).read(node)
     for axis, count in enumerate(counts, len(node.shape) - len(counts)):
         node = _repeat_axis(node, axis, count, is_outer=True)
-    return Tracer(graph.alias(node))
+    result = Tracer(graph.alias(node))
+    is_copy = all(context.decide(context.compute(operator.eq, x.get(), 1)) for x in counts)
+    return result if is_copy else result.as_view()
 
 
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Tracer:

@@ -116,7 +116,8 @@ def cross(a: Any, b: Any) -> Any:
             raise unsupported("np.cross of other than 3 components")
         array.extents[-1].assume_static()
     u, v = ([array.astype(dtype)[..., at] for at in range(3)] for array in (first, second))
-    return np.stack([u[i] * v[j] - u[j] * v[i] for i, j in ((1, 2), (2, 0), (0, 1))], axis=-1)
+    components = [u[i] * v[j] - u[j] * v[i] for i, j in ((1, 2), (2, 0), (0, 1))]
+    return as_tracer(np.stack(components, axis=-1)).as_view()
 
 
 dispatch.FUNCTIONS |= {

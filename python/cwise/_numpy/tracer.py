@@ -125,6 +125,10 @@ class Tracer(StandIn):
             result.views = self.views + more
         return result
 
+    def as_view(self) -> "Tracer":
+        """A view of the whole array, for the rule of a function that returns one in NumPy."""
+        return self if self.is_scalar else self.look(views.Squeeze(()))
+
     @property
     def extents(self) -> extents.Shape:
         return self._node.shape

@@ -11,7 +11,7 @@ from torch import fx
 
 from .. import _cache, _core, _interop, _targets
 from .._direct.tracing import get_bounds
-from .._function import Specialization, has_contiguous_rows
+from .._function import Specialization, gains_from_contiguity
 from .._report import Report
 from .._trace import context, mlir
 from . import bridge, translation
@@ -101,7 +101,7 @@ class Partition(_core.Dispatcher):
         writes = list(filter(is_write, self.nodes))
         results = [known[node] for node in (*writes, *self.outputs)]
         orders = [translation.get_order(x.meta["val"]) or [] for x in (*writes, *self.outputs)]
-        is_contiguous = has_contiguous_rows(seen) and all(x == sorted(x) for x in orders)
+        is_contiguous = gains_from_contiguity(seen) and all(x == sorted(x) for x in orders)
         text, inputs, locations = mlir.print_module(results, trace.arguments, is_contiguous)
 
         gpu = self._device.index if self._device.type == "cuda" else None

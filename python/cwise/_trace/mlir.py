@@ -340,7 +340,7 @@ class Module(NamedTuple):
 def print_module(
     results: Sequence[Node], arguments: Sequence[Node], is_contiguous: bool = False
 ) -> Module:
-    """`arguments` are the array arguments. `is_contiguous` tells of them and of the results."""
+    """`arguments` are the array arguments. `is_contiguous` says that all tensors will be so."""
     axes = {e.value: (node, axis) for node in arguments for axis, e in enumerate(node.shape)}
     types: dict[context.Value, str] = {}
 
