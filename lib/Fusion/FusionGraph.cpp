@@ -8,7 +8,6 @@
 #include "FusionGraph.h"
 #include "Remarks.h"
 #include "cwise/IR/Extents.h"
-#include "cwise/Kernel/Kernels.h"
 
 using namespace mlir;
 using namespace mlir::cwise;
@@ -25,6 +24,8 @@ static constexpr size_t kMaxOutputs = 8;
 static constexpr int64_t kMaxGroupCost = 512;
 static constexpr size_t kMaxInputs = 32;
 static constexpr size_t kGroupsSearched = 32;
+/// Unlike the loops of any one map, this is not empty at rank 0.
+static constexpr cwl::Loops kAllLoops = ~cwl::Loops(0);
 
 Operation *cwise::findConsumer(Value result) {
   if (!result.hasOneUse())
@@ -113,15 +114,59 @@ Value Node::getValue() const {
   return consumer ? consumer->getResult(0) : map.getResult(0);
 }
 
+cwl::Loops Node::getWholeLoops() const {
+  if (!consumer)
+    return 0;
+  auto reduce = dyn_cast<cwl::ReduceOp>(consumer);
+  auto like = reduce ? reduce.getLike().getDefiningOp<tensor::EmptyOp>()
+                     : tensor::EmptyOp();
+  if (!like)
+    return kAllLoops;
+  cwl::Loops kept = 0;
+  for (auto [loop, size] :
+       llvm::zip_equal(getAxes(reduce.getMap()), like.getMixedSizes()))
+    if (loop != kUnitAxis && size == sizes[loop])
+      kept |= cwl::getLoops(loop);
+  // A reduction of rows gains more from a row kernel, which takes no window.
+  bool keepsRows = kept != 0 && kept >> (sizes.size() - 1);
+  return keepsRows ? ~kept : kAllLoops;
+}
+
+/// A window along no loop counts as one along all, so that it joins no consumer.
+static cwl::Loops getWindowLoop(AxisIndexing axis) {
+  return axis.loop == kUnitAxis ? kAllLoops : cwl::getLoops(axis.loop);
+}
+
+cwl::Loops Node::getWindowLoops(const Indexing &indexing) const {
+  if (windowLoops == kAllLoops)
+    return kAllLoops;
+  cwl::Loops loops = 0;
+  for (auto [own, axis] : llvm::enumerate(indexing))
+    loops |= windowLoops >> own & 1 ? getWindowLoop(axis) : 0;
+  return loops;
+}
+
+/// The loops of the windows through which `read` sees its memory.
+static cwl::Loops findWindowLoops(const Read &read) {
+  cwl::Loops loops = 0;
+  for (Operation *op = read.tensor.getDefiningOp();
+       isa_and_present<cwl::StretchOp, cwl::WindowOp>(op);
+       op = op->getOperand(0).getDefiningOp())
+    if (auto window = dyn_cast<cwl::WindowOp>(op))
+      loops |= getWindowLoop(read.indexing[window.getAxis()]);
+  return loops;
+}
+
 bool Group::isFull() const {
   return cost >= kMaxGroupCost || inputs.size() >= kMaxInputs;
 }
 
-void Group::add(const Node &node) {
+void Group::add(const Node &node, const Indexing &indexing) {
   cost += cwl::estimateCost(node.map.getRegion());
   inputs.erase(node.getValue());
   hasConsumer |= node.consumer != nullptr;
-  readsWindow |= node.readsWindow;
+  wholeLoops |= node.getWholeLoops();
+  windowLoops |= node.getWindowLoops(indexing);
   for (unsigned input : node.getUsedInputs())
     inputs.insert(node.read(input, node.getIdentity()).tensor);
 }
@@ -167,16 +212,17 @@ void FusionGraph::estimateCosts() {
     for (unsigned input : node.getUsedInputs()) {
       Read read = node.read(input, node.getIdentity());
       Node *producer = lookup(read.tensor);
-      node.readsWindow |= read.tensor.getDefiningOp<cwl::WindowOp>() ||
-                          (producer && producer->readsWindow &&
-                           !findFirstOutsideUser(*producer));
+      node.windowLoops |= findWindowLoops(read);
+      if (producer && producer->windowLoops != 0 && !producer->consumer &&
+          !findFirstOutsideUser(*producer))
+        node.windowLoops |= producer->getWindowLoops(read.indexing);
       if (producer && !producer->consumer && counted.insert(producer).second &&
           !isWorthHoisting(*producer, classify(read.indexing, node)))
         node.cost += producer->cost;
     }
     node.cost = std::min(node.cost, kCostly);
     // The maps before it will be stored instead.
-    node.readsWindow &= !node.consumer;
+    node.windowLoops &= ~node.getWholeLoops();
   }
 }
 
@@ -204,8 +250,8 @@ Group &FusionGraph::chooseGroup(Node &node, ArrayRef<Use> uses,
     Node &last = *group.outputs.front();
     if (isa_and_present<cwl::SweepOp>(node.consumer) ||
         isa_and_present<cwl::SweepOp>(last.consumer) ||
-        (node.consumer && group.readsWindow) ||
-        (node.readsWindow && group.hasConsumer))
+        (node.getWholeLoops() & group.windowLoops) ||
+        (node.windowLoops & group.wholeLoops))
       return false;
     if (last.sizes != node.sizes || group.outputs.size() == kMaxOutputs ||
         group.isFull() ||
@@ -262,7 +308,7 @@ void FusionGraph::decide(Node &node, ArrayRef<Use> uses) {
       distinct.push_back(&use);
     if (use.group->isFull() && !node.getUsedInputs().empty())
       whyStored = "its user's kernel is full";
-    if (node.readsWindow && use.group->hasConsumer)
+    if (node.getWindowLoops(use.indexing) & use.group->wholeLoops)
       whyStored = "it reads a padded or rolled tensor, and its user's kernel "
                   "reduces or scans";
     if (isWorthHoisting(node, use.stretch) && use.stretch == Stretch::Yes)
@@ -316,7 +362,7 @@ FusionGraph::FusionGraph(Block &block) : block(block) {
           }))
         continue;
       passedOn.push_back(use);
-      use.group->add(node);
+      use.group->add(node, use.indexing);
       for (unsigned input : node.getUsedInputs()) {
         Read read = node.read(input, use.indexing);
         if (Node *producer = lookup(read.tensor))

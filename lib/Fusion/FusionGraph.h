@@ -4,7 +4,7 @@
 #define CWISE_LIB_FUSION_FUSIONGRAPH_H
 
 #include "cwise/Conversion/Maps.h"
-#include "cwise/Kernel/Ops.h"
+#include "cwise/Kernel/Kernels.h"
 
 #include <deque>
 
@@ -51,6 +51,10 @@ struct Node {
   Indexing getIdentity() const;
   /// The result of the map or, if it has one, of its consumer.
   Value getValue() const;
+  /// The loops that its consumer needs whole, and so a window must not cut.
+  cwl::Loops getWholeLoops() const;
+  /// `windowLoops` as loops of a group that reads the result by `indexing`.
+  cwl::Loops getWindowLoops(const Indexing &indexing) const;
 
   mutable linalg::GenericOp map;
   /// The `cwl.reduce` or `cwl.sweep` whose terms the map computes, if any.
@@ -60,8 +64,9 @@ struct Node {
   unsigned position;
   /// Its own work and that of the maps that would be inlined into it.
   int64_t cost = 0;
-  /// Whether it, or a map that would be inlined into it, reads a window.
-  bool readsWindow = false;
+  /// The loops along which it, or a map that would be inlined into it, reads a
+  /// window.
+  cwl::Loops windowLoops = 0;
   FusionDecision decision = FusionDecision::Dead;
   Group *group = nullptr;
 };
@@ -70,7 +75,7 @@ struct Node {
 struct Group {
   /// Whether no more maps may be added.
   bool isFull() const;
-  void add(const Node &node);
+  void add(const Node &node, const Indexing &indexing);
 
   /// From the last in the block to the first. The generic takes the last one's
   /// place.
@@ -78,8 +83,9 @@ struct Group {
   int64_t cost = 0;
   /// What it would read from memory if no more maps were added.
   DenseSet<Value> inputs;
-  /// A launch cannot have both a window and a consumer.
-  bool hasConsumer = false, readsWindow = false;
+  /// Those of all its maps. No loop may be in both.
+  cwl::Loops wholeLoops = 0, windowLoops = 0;
+  bool hasConsumer = false;
 };
 
 class FusionGraph {

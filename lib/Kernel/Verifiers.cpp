@@ -232,6 +232,18 @@ static bool hasOneElementForEachRow(LaunchOp launch, AffineMap map) {
          });
 }
 
+static bool reducesAlongWindow(LaunchOp launch, KernelOp kernel) {
+  for (WindowAttr window : launch.getWindowList()) {
+    OpOperand &input = launch.getInputsMutable()[window.getInput()];
+    int64_t loop = getAxes(launch.getMap(input))[window.getAxis()];
+    for (auto [index, output] : llvm::enumerate(launch.getOutputsMutable()))
+      if (kernel.getReduction(index) && loop != kUnitAxis &&
+          !launch.getMap(output).isFunctionOfDim(loop))
+        return true;
+  }
+  return false;
+}
+
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   Operation *callee = symbols.lookupNearestSymbolFrom(*this, getKernelAttr());
   auto kernel = dyn_cast_if_present<KernelOp>(callee);
@@ -267,8 +279,10 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   if (kernel && getChecks() == kernel.getChecks().empty())
     return emitOpError() << "must be marked `checks` exactly if "
                          << getKernelAttr() << " has one";
-  if (kernel && kernel.reduces() && (getWindows() || getSweep()))
-    return emitOpError() << "cannot reduce beside a window or a sweep";
+  if (kernel && kernel.reduces() && getSweep())
+    return emitOpError() << "cannot reduce beside a sweep";
+  if (kernel && reducesAlongWindow(*this, kernel))
+    return emitOpError() << "cannot reduce along the loop of a window";
   if (kernel &&
       getRowLoops().has_value() == kernel.getOps<ReduceRowOp>().empty())
     return emitOpError() << "must have row_loops exactly if " << getKernelAttr()

@@ -110,9 +110,12 @@ void fillEmpty(const Plan &plan, size_t index, GpuQueue &queue) {
   launchOutputs(fill, selected, queue);
 }
 
-/// Runs all boxes of a plan with windows as one grid.
+/// Runs all boxes of a plan with windows as one grid, unless it reduces.
 void launchBoxes(const Plan &plan, GpuQueue &queue) {
   QueueAllocation zeros = queue.copyIn(std::array<int64_t, 2>{});
+  if (plan.header.reductions > 0)
+    return forEachBox(plan, zeros.get(),
+                      [&](const Plan &box) { queue.launch(box); });
   std::vector<bool> selected(plan.header.outputs, true);
   std::vector<Plan> boxes;
   forEachBox(plan, zeros.get(), [&](const Plan &box) { boxes.push_back(box); });

@@ -129,6 +129,14 @@ void Plan::swapAxes(int axis, int other) {
     std::swap(operand.strides[axis], operand.strides[other]);
 }
 
+void Plan::restrictTo(const PerAxis &starts, const PerAxis &counts) {
+  std::copy_n(counts.begin(), rank, extents.begin());
+  count = countElements(getBox(rank));
+  for (Operand &operand : operands)
+    for (int axis = 0; axis < rank; ++axis)
+      operand.data += starts[axis] * operand.strides[axis];
+}
+
 Plan Plan::sliceOutermost(int64_t first, int64_t slabs) const {
   Plan part = *this;
   part.count = count / extents[rank - 1] * slabs;

@@ -118,6 +118,9 @@ struct Plan {
   /// in this form, unless they have no points or have windows.
   void simplify();
   void swapAxes(int axis, int other);
+  /// Keeps `counts` points along each axis, from `starts` on. It does not move
+  /// the windows.
+  void restrictTo(const PerAxis &starts, const PerAxis &counts);
   /// The simplified plan for `slabs` slabs of the outermost axis.
   Plan sliceOutermost(int64_t first, int64_t slabs) const;
   /// Makes this a plan of `other`, whose operands have no memory yet, and

@@ -51,14 +51,10 @@ static Plan makeBox(const Plan &plan, const PerAxis &starts,
                     const PerAxis &extents, char *zeros) {
   Plan box = plan;
   box.windows.clear();
-  std::copy_n(extents.begin(), plan.rank, box.extents.begin());
-  box.count = countElements(box.getBox(box.rank));
   for (const Window &window : plan.windows)
     if (window.axis >= 0)
       box.operands[window.input].strides[window.axis] = 0;
-  for (Operand &operand : box.operands)
-    for (int axis = 0; axis < plan.rank; ++axis)
-      operand.data += starts[axis] * operand.strides[axis];
+  box.restrictTo(starts, extents);
 
   std::vector<Operand *> outside;
   for (const Window &window : plan.windows) {

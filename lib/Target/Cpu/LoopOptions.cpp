@@ -70,13 +70,20 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
        llvm::zip(traits.operands, kernel.getInputArguments())) {
     auto type = VectorType::get(lanes, getStorageType(argument.getType()));
     inputs.push_back({shuffles ? Shuffler::get(processor, type) : std::nullopt,
-                      traits.lacksLastLoop(input)});
+                      traits.lacksLastLoop(input), input.loops == 0,
+                      traits.reducesRows && traits.isPerRow(input)});
   }
 
-  hasCommonLayoutVersion = llvm::any_of(
+  hasShuffles = llvm::any_of(
       inputs, [](const Input &input) { return input.shuffler.has_value(); });
-  hasDirectionVersions = hasVersions && kernel.reduces() &&
-                         (kernel.countReductions() == 1 || traits.reducesRows);
-  if (hasCommonLayoutVersion || hasDirectionVersions)
+  bool isStageOnInnerRows =
+      prefetchesTiles && !traits.lacksLastLoop({traits.rowLoops});
+  hasCommonLayoutVersion =
+      hasShuffles || (isStageOnInnerRows && !traits.reducesRows);
+  hasDirectionVersions =
+      traits.reducesRows ? hasVersions || isStageOnInnerRows
+                         : hasVersions && !hasCommonLayoutVersion &&
+                               kernel.countReductions() == 1;
+  if (hasShuffles || hasDirectionVersions)
     rowsPerIteration = lanes / tailLanes;
 }

@@ -17,6 +17,11 @@ struct LoopOptions {
     /// Set if the last loop does not index the input, which then usually has
     /// stride 0 along a row.
     bool lacksLastAxis;
+    /// Set if no loop indexes it.
+    bool isScalar;
+    /// Set if the kernel is a stage that reduces rows, and the input is the same
+    /// along them.
+    bool isPerReducedRow;
   };
 
   const CpuArch &processor;
@@ -25,7 +30,10 @@ struct LoopOptions {
   /// That pays where rows can be short, but a long body would take too long to
   /// compile.
   bool hasVersions;
-  /// Whether the nest has a `NestBuilder::Version::CommonLayout`.
+  /// Whether any input has a `shuffler`.
+  bool hasShuffles = false;
+  /// Whether the nest has a `NestBuilder::Version::CommonLayout`. Even a long
+  /// stage has one, since it keeps what is the same along a row in registers.
   bool hasCommonLayoutVersion = false;
   /// Whether it has a version for each direction of its reductions. They
   /// must then all run the same way.

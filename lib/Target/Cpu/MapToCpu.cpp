@@ -55,7 +55,8 @@ static FlatSymbolRefAttr createLoops(WordBuilder &builder, cwl::KernelOp kernel,
       });
   return create(".loop", [&](NestBuilder &nests, ValueRange in) {
     builder.flow.when(
-        isByLayout ? nests.hasCommonLayout() : nests.reducesAlongRows(),
+        isByLayout ? nests.hasCommonLayout() & nests.reducesAcrossRows()
+                   : nests.reducesAlongRows(),
         [&] {
           emitVersion(nests,
                       isByLayout ? Version::CommonLayout : Version::AlongRows);
@@ -95,7 +96,7 @@ static void compile(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
   code.setTailLanes(options.tailLanes);
   code.setRowsPerIteration(options.rowsPerIteration);
   code.setJoinsLayers(kernel.reduces());
-  if (options.hasCommonLayoutVersion)
+  if (options.hasShuffles)
     code.setShuffleWindowsAttr(listShuffleWindows(builder, options));
 }
 

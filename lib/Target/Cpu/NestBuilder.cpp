@@ -58,6 +58,13 @@ Expr NestBuilder::reducesAlongRows() {
   return scalar.wrap(outputs[reductions.front().output].hasZeroStride());
 }
 
+Expr NestBuilder::reducesAcrossRows() {
+  Expr allMove = scalar.constant(builder.getBoolAttr(true));
+  for (const ReducedOutput &reduction : reductions)
+    allMove = allMove & ~scalar.wrap(outputs[reduction.output].hasZeroStride());
+  return allMove;
+}
+
 Expr NestBuilder::hasRows() { return scalar.wrap(parameters.rows) != 0; }
 
 void NestBuilder::forEachOperand(function_ref<void(OperandEmitter &)> visit) {
@@ -128,7 +135,10 @@ void NestBuilder::emitNest() {
   if (version == Version::CommonLayout || rowsPerIteration > 1)
     for (InputEmitter &input : inputs)
       input.assumeCommonLayout();
-  if (version == Version::AcrossRows)
+  else if (version == Version::AlongRows)
+    for (InputEmitter &input : inputs)
+      input.assumeReducedRows();
+  if (assumesAcrossRows())
     for (const ReducedOutput &reduction : reductions)
       outputs[reduction.output].assumeDense();
   auto emitRows = [&] {
@@ -170,7 +180,7 @@ void NestBuilder::emitRow() {
                        ? emitVectorsAndTail(head)
                        : emitOverlappingVectors(options.lanes, head, head,
                                                 start(options.lanes));
-  if (version == Version::AcrossRows)
+  if (assumesAcrossRows())
     return;
   for (auto [reduction, value] : llvm::zip_equal(reductions, running)) {
     const OperandEmitter &output = outputs[reduction.output];
@@ -363,5 +373,5 @@ Value NestBuilder::endVector(const ReducedOutput &reduction,
   if (version == Version::General)
     return builder.flow.choose(outputs[reduction.output].hasZeroStride(),
                                alongRow, acrossRows);
-  return version == Version::AcrossRows ? acrossRows() : alongRow();
+  return assumesAcrossRows() ? acrossRows() : alongRow();
 }

@@ -18,7 +18,8 @@ public:
   /// What a version of the nest may assume, and so need not test in its loops.
   enum class Version : uint8_t {
     General,
-    /// Every input has the common layout: see `InputEmitter`.
+    /// Every input has the common layout: see `InputEmitter`. Any reductions run
+    /// across the rows.
     CommonLayout,
     /// The kernel's reductions run along the rows.
     AlongRows,
@@ -32,6 +33,7 @@ public:
   /// The run-time conditions that choose among the versions.
   Expr hasCommonLayout();
   Expr reducesAlongRows();
+  Expr reducesAcrossRows();
   Expr hasRows();
 
   void emit(Version version) const;
@@ -53,6 +55,9 @@ private:
 
   void forEachOperand(function_ref<void(OperandEmitter &)> visit);
   Expr canPackRows(Version version);
+  bool assumesAcrossRows() const {
+    return version == Version::AcrossRows || version == Version::CommonLayout;
+  }
   void emitNest();
   bool alignsStores() const;
   void emitRow();

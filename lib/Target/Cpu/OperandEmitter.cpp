@@ -138,6 +138,7 @@ Value InputEmitter::hasUncommonLayout() const {
 
 void InputEmitter::assumeCommonLayout() {
   hasCommonLayout = true;
+  isBroadcast = choices.lacksLastAxis;
   assumeDense();
 }
 
@@ -152,10 +153,10 @@ Value InputEmitter::splat() const {
 
 void InputEmitter::startRow(Value row) {
   OperandEmitter::startRow(row);
-  if (hasCommonLayout) {
-    broadcast = choices.lacksLastAxis ? splat() : nullptr;
+  if (isBroadcast)
+    broadcast = splat();
+  if (isBroadcast || hasCommonLayout)
     return;
-  }
   // Copying a stretched element here spares the inner loop a branch.
   auto copy = [&] {
     Value vector = splat();

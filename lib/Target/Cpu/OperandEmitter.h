@@ -74,6 +74,8 @@ public:
   /// along the rows exactly if it lacks the last axis.
   Value hasUncommonLayout() const;
   void assumeCommonLayout();
+  /// Says that the kernel's rows are those that it reduces.
+  void assumeReducedRows() { isBroadcast |= choices.isPerReducedRow; }
 
   void startRow(Value row);
   Value load(const VectorPlace &place) const;
@@ -84,8 +86,10 @@ private:
 
   const LoopOptions::Input &choices;
   bool hasCommonLayout = false;
+  /// Whether it is known to be the same along a row.
+  bool isBroadcast = choices.isScalar;
   Value table;
-  /// In the common layout, the vector of a broadcast input for the current row.
+  /// The vector of such an input for the current row.
   Value broadcast;
 };
 

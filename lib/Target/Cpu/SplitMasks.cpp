@@ -1,8 +1,8 @@
 //===- SplitMasks.cpp - Masks, one register at a time ---------------------===//
 //
-// LLVM splits a long vector of numbers into registers well. But without mask
-// registers it packs a long vector of i1 into bytes, and unpacks it for each
-// use.
+// LLVM splits a long vector of numbers into registers well. But it packs a
+// long vector of i1 into bytes, or into one mask register, and unpacks it for
+// each use.
 //
 //===----------------------------------------------------------------------===//
 
@@ -104,8 +104,7 @@ struct SplitMasks : cwise::impl::SplitMasksPassBase<SplitMasks> {
     if (failed(processor))
       return signalPassFailure();
     for (auto function : getOperation().getOps<func::FuncOp>()) {
-      if (processor->vectorBytes == 64 ||
-          !function->hasAttr(cwl::kKernelFunctionAttr))
+      if (!function->hasAttr(cwl::kKernelFunctionAttr))
         continue;
       unsigned widest = 1;
       function.walk([&](Operation *op) {

@@ -1,6 +1,7 @@
 //===- FunctionBuilder.cpp - A kernel as a gpu.func -----------------------===//
 
 #include "FunctionBuilder.h"
+#include "Versions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -30,7 +31,7 @@ public:
                           ? index
                           : builder.getI64Type());
     });
-    bool hasBoxes = traits.hasWindows;
+    bool hasBoxes = takesAllBoxes(kernel, traits);
     SmallVector<Type> arguments = hasBoxes ? SmallVector<Type>{pointer} : words;
     function = gpu::GPUFuncOp::create(
         builder, loc,

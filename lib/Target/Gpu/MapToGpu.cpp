@@ -56,7 +56,7 @@ private:
     code.setFinisherAttr(finisher);
     // No version has more parameters than the tiled one.
     code.setParametersInMemory(
-        traits.hasWindows ||
+        takesAllBoxes(kernel, traits) ||
         GpuParameters(code.getHeader(), cwrt::GpuVersion::Tiled).countBytes() >
             options.maxArgumentBytes);
     return code;

@@ -92,9 +92,10 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
     unrolls[size_t(version)] = unroll;
   };
   auto lanes = int64_t(code.getLanes());
+  bool hasBoxes = takesAllBoxes(kernel, traits);
   bool isPlain = traits.rank > kMaxUnrolledRank || traits.runsPerRow ||
                  traits.sweep ||
-                 (code.getParametersInMemory() && !traits.hasWindows);
+                 (code.getParametersInMemory() && !hasBoxes);
 
   if (!traits.stages.empty()) {
     // Rows along another loop are seldom dense, and run better stage by stage.
@@ -120,9 +121,9 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
   };
   build(GpuVersion::Scalar, chooseUnroll(1, kMaxUnroll));
   // The runtime cuts a larger map into parts.
-  if (kernel.reduces() || traits.sweep || traits.hasWindows)
+  if (kernel.reduces() || traits.sweep || hasBoxes)
     build(GpuVersion::Scalar64, 1);
-  if (isPlain || traits.hasWindows || traits.rank == 0)
+  if (isPlain || hasBoxes || traits.rank == 0)
     return unrolls;
   // Any of a few inputs may turn out to be broadcast, and stream nothing.
   size_t inputs = kernel.getInputArguments().size();

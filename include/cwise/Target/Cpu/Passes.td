@@ -44,7 +44,7 @@ def OrderVectorOpsPass : ModulePass<"cwise-order-vector-ops", []> {
 }
 
 def SplitMasksPass : ModulePass<"cwise-split-masks", ["vector::VectorDialect"]> {
-  let summary = "Make and use masks one register at a time, unless they have their own";
+  let summary = "Make and use masks one register at a time";
   let options = [ArchOption];
 }
 

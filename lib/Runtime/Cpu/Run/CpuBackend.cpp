@@ -11,6 +11,9 @@
 
 using namespace cwrt;
 
+/// What a window reads outside its input.
+alignas(kRegisterBytes) static std::array<char, kRegisterBytes> zeros;
+
 /// A launch in place is never interrupted, since half an update would leave the
 /// caller with neither the old values nor the new.
 static bool shouldBeInterruptible(const Plan &plan) {
@@ -18,12 +21,12 @@ static bool shouldBeInterruptible(const Plan &plan) {
          !plan.isInPlace();
 }
 
-/// A sweep and a row kernel make their iotas dense later, for each of their
-/// parts. Any other plan is copied only if it has some.
+/// A sweep, a row kernel and a plan with windows make their iotas dense later,
+/// for each of their parts. Any other plan is copied only if it has some.
 template <typename Use>
 static void withDenseIotas(const Plan &plan, const Use &use) {
   if (plan.count > 0 && plan.hasIota() && plan.header.sweep == Sweep::None &&
-      plan.header.stages == 0)
+      plan.header.stages == 0 && plan.windows.empty())
     use(makeIotasDense(plan));
   else
     use(plan);
@@ -32,13 +35,7 @@ static void withDenseIotas(const Plan &plan, const Use &use) {
 namespace {
 
 class CpuQueue final : public Queue {
-  void launch(const Plan &plan) override {
-    alignas(kRegisterBytes) static std::array<char, kRegisterBytes> zeros;
-    if (plan.count > 0 && !plan.windows.empty())
-      forEachBox(plan, zeros.data(), [&](const Plan &box) { launch(box); });
-    else
-      withDenseIotas(plan, schedule);
-  }
+  void launch(const Plan &plan) override { withDenseIotas(plan, schedule); }
 
   static void schedule(const Plan &plan) {
     Schedule schedule = chooseSchedule(plan, Machine::getThisMachine());
@@ -46,6 +43,12 @@ class CpuQueue final : public Queue {
         [&](std::ostream &stream) { printSchedule(stream, plan, schedule); });
     if (const auto *call = std::get_if<DirectCall>(&schedule))
       return run(plan, *call, StopFlag());
+    // With no tasks around them, the boxes get all threads, and are explained.
+    if (const auto *boxed = std::get_if<BoxedLaunch>(&schedule);
+        boxed && boxed->tasks.count == 1)
+      return forEachBox(plan, zeros.data(), [](const Plan &box) {
+        withDenseIotas(box, CpuQueue::schedule);
+      });
     runInterruptiblyIf(shouldBeInterruptible(plan), [&](const StopFlag &stop) {
       run(plan, schedule, stop);
     });
@@ -61,16 +64,31 @@ class CpuBackend final : public Backend {
 
 } // namespace
 
+/// Runs one part of a launch as a launch of its own.
+static void runPart(const Plan &part, const StopFlag &stop) {
+  if (!stop)
+    withDenseIotas(part, [&](const Plan &dense) {
+      run(dense, chooseSchedule(dense, Machine::getThisMachine()), stop);
+    });
+}
+
+void cwrt::run(const Plan &plan, const BoxedLaunch &launch,
+               const StopFlag &stop) {
+  parallelFor(launch.tasks.count, [&](int64_t index) {
+    auto [starts, extents] = launch.tasks.getTask(plan, index);
+    Plan part = plan;
+    part.restrictTo(starts, extents);
+    forEachBox(part, zeros.data(),
+ [&](const Plan &box) { runPart(box, stop); });
+  });
+}
+
 void cwrt::run(const Plan &plan, const StagedLaunch &launch,
                const StopFlag &stop) {
   auto runStages = [&](const Plan &whole) {
     CpuQueue memory;
-    forEachStage(whole, memory, [&](const Plan &stage) {
-      if (!stop)
-        withDenseIotas(stage, [&](const Plan &dense) {
-          run(dense, chooseSchedule(dense, Machine::getThisMachine()), stop);
-        });
-    });
+    forEachStage(whole, memory,
+                 [&](const Plan &stage) { runPart(stage, stop); });
   };
   if (launch.bands == 1)
     return runStages(plan);

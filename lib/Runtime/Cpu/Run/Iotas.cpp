@@ -25,11 +25,35 @@ Plan cwrt::makeIotasDense(Plan plan) {
   return plan;
 }
 
+/// The axis that a dense iota moves on, or past the last if there is none.
+static int findAxis(const Plan &plan, const Operand &iota) {
+  return int(std::find(iota.strides.begin(), iota.strides.begin() + plan.rank,
+                       iota.bytes) -
+             iota.strides.begin());
+}
+
+static void countUp(std::span<int64_t> values, int64_t first, int64_t step) {
+  for (int64_t &value : values)
+    value = std::exchange(first, first + step);
+}
+
+std::vector<HostAllocation> cwrt::storeIotas(Plan &plan) {
+  plan = makeIotasDense(std::move(plan));
+  std::vector<HostAllocation> memory;
+  for (Operand &input : plan.inputs()) {
+    if (!std::exchange(input.isIota, false))
+      continue;
+    int axis = findAxis(plan, input);
+    size_t count = axis < plan.rank ? plan.extents[axis] : 1;
+    input.data = memory.emplace_back(allocateHost(count * input.bytes)).get();
+    countUp({reinterpret_cast<int64_t *>(input.data), count}, input.first,
+            input.step);
+  }
+  return memory;
+}
+
 IotaTile::IotaTile(const Plan &plan, size_t input)
-    : iota(plan.operands[input]), input(input),
-      axis(std::find(iota.strides.begin(), iota.strides.begin() + plan.rank,
-                     iota.bytes) -
-           iota.strides.begin()) {}
+    : iota(plan.operands[input]), input(input), axis(findAxis(plan, iota)) {}
 
 void IotaTile::fill(TileRunner &runner, Box tile) {
   TileRunner::Cursor &cursor = runner.cursors[input];
@@ -37,10 +61,7 @@ void IotaTile::fill(TileRunner &runner, Box tile) {
   if (std::exchange(start, cursor.view.data) != cursor.view.data ||
       values.size() < count) {
     values.resize(count);
-    int64_t step = iota.step;
-    int64_t next = iota.first + getIndex(start) * step;
-    for (int64_t &value : values)
-      value = std::exchange(next, next + step);
+    countUp(values, iota.first + getIndex(start) * iota.step, iota.step);
     cursor.copied = {};
   }
   cursor.view.data = reinterpret_cast<char *>(values.data());

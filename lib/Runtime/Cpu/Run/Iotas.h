@@ -8,6 +8,7 @@
 #ifndef CWISE_LIB_RUNTIME_CPU_RUN_IOTAS_H
 #define CWISE_LIB_RUNTIME_CPU_RUN_IOTAS_H
 
+#include "Runtime/Support/HostMemory.h"
 #include "TileRunner.h"
 
 namespace cwrt {
@@ -15,6 +16,10 @@ namespace cwrt {
 /// Returns `plan` with each iota dense along the one axis that it moves on, so
 /// that a tile's part of it has no gaps.
 Plan makeIotasDense(Plan plan);
+
+/// Turns each iota of `plan` into an ordinary input, and returns their memory.
+/// That suits a launch which reads the same values for row after row.
+std::vector<HostAllocation> storeIotas(Plan &plan);
 
 /// The part of one dense iota that the current tile reads.
 class IotaTile {

@@ -1,5 +1,6 @@
 //===- RowRunner.cpp - Running a row kernel's stages on tiles of rows -----===//
 
+#include "Iotas.h"
 #include "KernelCaller.h"
 #include "Run.h"
 #include "Runtime/Plan/Stages.h"
@@ -289,6 +290,11 @@ void finishPartials(const Plan &plan, const Operand &output, char *partials,
 } // namespace
 
 void cwrt::run(const Plan &plan, const RowTiles &launch, const StopFlag &stop) {
+  if (plan.hasIota()) {
+    Plan stored = plan;
+    std::vector<HostAllocation> memory = storeIotas(stored);
+    return run(stored, launch, stop);
+  }
   int64_t batches = ceilDiv(launch.tiles, launch.tilesPerBatch);
   Partials partials(plan.header.reductions > 0 ? plan.operands.size() : 0);
   for (size_t index = 0; index < partials.size(); ++index)

@@ -17,6 +17,7 @@ void run(const Plan &plan, const TiledLaunch &launch, const StopFlag &stop);
 void run(const Plan &plan, const SweptLaunch &launch, const StopFlag &stop);
 void run(const Plan &plan, const RowTiles &launch, const StopFlag &stop);
 void run(const Plan &plan, const StagedLaunch &launch, const StopFlag &stop);
+void run(const Plan &plan, const BoxedLaunch &launch, const StopFlag &stop);
 inline void run(const Plan &plan, const Schedule &schedule,
                 const StopFlag &stop) {
   std::visit([&](const auto &kind) { run(plan, kind, stop); }, schedule);

@@ -33,11 +33,6 @@ struct Reduction {
   HostAllocation sharedTotals = nullptr;
 };
 
-/// A task's part of the plan.
-struct Task {
-  PerAxis starts, extents;
-};
-
 /// The totals that one task accumulates a reduction into.
 struct TaskTotals {
   /// Their memory, unless it is in `Reduction::sharedTotals`.
@@ -148,19 +143,8 @@ private:
     return view.data;
   }
 
-  Task getTask(int64_t index) const {
-    Task task;
-    for (int axis = 0; axis < plan.rank; index /= countParts(axis++)) {
-      int64_t extent = launch.tasks.extents[axis];
-      task.starts[axis] = index % countParts(axis) * extent;
-      task.extents[axis] =
-          std::min(extent, plan.extents[axis] - task.starts[axis]);
-    }
-    return task;
-  }
-
   void runTask(int64_t index) const {
-    Task task = getTask(index);
+    Task task = launch.tasks.getTask(plan, index);
     TileRunner runner(plan, launch, index);
     for (TileRunner::Cursor &cursor : runner.cursors)
       cursor.origin = locate(cursor.view, task.starts);
@@ -221,9 +205,10 @@ private:
 
 void cwrt::run(const Plan &plan, const TiledLaunch &launch,
                const StopFlag &stop) {
-  if (launch.vectorAxis == 0)
+  auto [inner, outer] = launch.swap;
+  if (inner == outer)
     return TaskRunner(plan, launch, stop).run();
   Plan swapped = plan;
-  swapped.swapAxes(0, launch.vectorAxis);
+  swapped.swapAxes(inner, outer);
   TaskRunner(swapped, launch, stop).run();
 }

@@ -1,4 +1,5 @@
 cwise_runtime_part(CwiseRuntimeCpuSchedule
+  Boxes.cpp
   InnerLayout.cpp
   Period.cpp
   Print.cpp

@@ -7,12 +7,12 @@
 
 namespace cwrt {
 
-/// Returns the axis that vectors should run along. That is axis 0, unless the
-/// plan suits `traversal::LanePerResult`.
-int chooseVectorAxis(const Plan &plan);
+/// A reduction may run better against the order of memory. Axis 0 changes
+/// places for `traversal::LanePerResult`, and axis 1 to reduce across rows.
+AxisSwap chooseSwap(const Plan &plan);
 
-/// `vectorAxis` has been swapped with axis 0 of `plan`.
-Tiling chooseTiling(const Plan &plan, int vectorAxis, bool isNonTemporal);
+/// `swap` has been applied to `plan`.
+Tiling chooseTiling(const Plan &plan, AxisSwap swap, bool isNonTemporal);
 
 TaskGrid chooseTasks(const Plan &plan, const Tiling &tiling);
 
@@ -22,6 +22,7 @@ std::optional<size_t> findLeadingInput(const Plan &plan);
 std::optional<TaskGrid> chooseStencilTasks(const Plan &plan,
                                            const Tiling &tiling);
 SweptLaunch chooseSweep(const Plan &plan);
+BoxedLaunch chooseBoxes(const Plan &plan);
 
 /// The schedule of a row kernel.
 Schedule chooseRows(const Plan &plan, const Machine &machine);

@@ -22,10 +22,10 @@ struct Printer {
   void operator()(const TiledLaunch &launch) {
     // Extents are shown along the plan's own axes, as in the heading.
     auto printExtents = [&](auto getExtent) {
-      PerAxis extents;
+      PerAxis extents{};
       for (int axis = 0; axis < plan.rank; ++axis)
         extents[axis] = getExtent(axis);
-      std::swap(extents[0], extents[launch.vectorAxis]);
+      std::swap(extents[launch.swap.inner], extents[launch.swap.outer]);
       for (int axis = 0; axis < plan.rank; ++axis)
         extents[axis] = std::min(extents[axis], plan.extents[axis]);
       printBox(stream, Box(extents.data(), plan.rank));
@@ -80,6 +80,15 @@ struct Printer {
     stream << "  row kernel: " << plan.header.stages << " stages as launches";
     if (launch.bands > 1)
       stream << ", in " << launch.bands << " bands of " << launch.slabs;
+    stream << "\n";
+  }
+
+  void operator()(const BoxedLaunch &launch) {
+    stream << "  boxes as launches";
+    if (launch.tasks.count > 1) {
+      stream << ", in " << launch.tasks.count << " tasks of ";
+      printBox(stream, Box(launch.tasks.extents.data(), plan.rank));
+    }
     stream << "\n";
   }
 

@@ -32,7 +32,7 @@ static bool canWalkRows(const Plan &plan) {
     return runsPerRow(*stage) ||
            (length >= lanes && (!isInPlace || length % lanes == 0));
   };
-  return hasPlainRows(plan) && !plan.hasIota() &&
+  return hasPlainRows(plan) &&
          std::ranges::none_of(plan.operands, &Operand::hasStridedRows) &&
          std::ranges::all_of(plan.getStages(), canTake);
 }

@@ -70,11 +70,11 @@ double cwrt::chooseNonTemporalShare(const Plan &plan, const Machine &machine) {
                        : 1;
 }
 
-static TiledLaunch chooseTiles(const Plan &plan, int vectorAxis,
+static TiledLaunch chooseTiles(const Plan &plan, AxisSwap swap,
                                const Machine &machine) {
   double share = chooseNonTemporalShare(plan, machine);
-  TiledLaunch launch{vectorAxis,
-                     chooseTiling(plan, vectorAxis, share > 0),
+  TiledLaunch launch{swap,
+                     chooseTiling(plan, swap, share > 0),
                      {},
                      share,
                      std::nullopt};
@@ -92,16 +92,18 @@ Schedule cwrt::chooseSchedule(const Plan &plan, const Machine &machine) {
     return chooseRows(plan, machine);
   if (plan.count == 0)
     return NoPoints{};
+  if (!plan.windows.empty())
+    return chooseBoxes(plan);
   if (plan.header.sweep != Sweep::None)
     return chooseSweep(plan);
   if (std::optional<DirectCall> call = chooseDirectCall(plan))
     return *call;
-  int vectorAxis = chooseVectorAxis(plan);
-  if (vectorAxis == 0)
-    return chooseTiles(plan, 0, machine);
+  AxisSwap swap = chooseSwap(plan);
+  if (swap.inner == swap.outer)
+    return chooseTiles(plan, swap, machine);
   Plan swapped = plan;
-  swapped.swapAxes(0, vectorAxis);
-  return chooseTiles(swapped, vectorAxis, machine);
+  swapped.swapAxes(swap.inner, swap.outer);
+  return chooseTiles(swapped, swap, machine);
 }
 
 Destination Tiling::getDestination() const {

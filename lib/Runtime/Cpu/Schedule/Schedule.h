@@ -98,11 +98,18 @@ struct Tiling {
   int64_t scratchElements;
 };
 
+struct Task {
+  PerAxis starts, extents;
+};
+
 struct TaskGrid {
   /// How many parts `axis` is cut into.
   int64_t countParts(const Plan &plan, int axis) const {
     return ceilDiv(plan.extents[axis], extents[axis]);
   }
+
+  /// The part of `plan` that is task number `index`.
+  Task getTask(const Plan &plan, int64_t index) const;
 
   int64_t count = 1;
   /// The extents of each task, apart from the last along an axis.
@@ -124,10 +131,14 @@ inline bool isInShare(int64_t task, double share) {
   return int64_t(double(task + 1) * share) > int64_t(double(task) * share);
 }
 
+/// Two axes of a plan that change places, unless they are the same.
+struct AxisSwap {
+  int inner, outer;
+};
+
 struct TiledLaunch {
-  /// The axis of the plan that vectors run along. The tiling and the tasks are
-  /// those of the plan with this axis and axis 0 swapped.
-  int vectorAxis;
+  /// The tiling and the tasks are those of the plan after this swap.
+  AxisSwap swap;
   Tiling tiling;
   TaskGrid tasks;
   /// The share of the tasks whose aligned stores bypass the caches.
@@ -181,8 +192,14 @@ struct StagedLaunch {
   Plan getBand(const Plan &plan, int64_t band) const;
 };
 
+/// A launch with windows, whose boxes run as launches of their own. Each task
+/// runs all boxes of its part of the plan.
+struct BoxedLaunch {
+  TaskGrid tasks;
+};
+
 using Schedule = std::variant<NoPoints, DirectCall, TiledLaunch, SweptLaunch,
-                              RowTiles, StagedLaunch>;
+                              RowTiles, StagedLaunch, BoxedLaunch>;
 
 Schedule chooseSchedule(const Plan &plan, const Machine &machine);
 

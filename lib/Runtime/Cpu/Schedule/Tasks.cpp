@@ -9,6 +9,16 @@
 using namespace cwrt;
 using namespace cwrt::tuning;
 
+Task TaskGrid::getTask(const Plan &plan, int64_t index) const {
+  Task task;
+  for (int axis = 0; axis < plan.rank; index /= countParts(plan, axis++)) {
+    task.starts[axis] = index % countParts(plan, axis) * extents[axis];
+    task.extents[axis] =
+        std::min(extents[axis], plan.extents[axis] - task.starts[axis]);
+  }
+  return task;
+}
+
 /// Along `axis`, the extent of a task is a multiple of this.
 static int64_t getGranularity(const Tiling &tiling, int axis) {
   if (const auto *periods = std::get_if<traversal::Periods>(&tiling.traversal))

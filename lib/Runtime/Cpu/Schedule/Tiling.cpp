@@ -31,7 +31,8 @@ static bool areRowsTooShort(const Plan &plan, bool areReduced) {
          bytes < kCacheLineBytes + (hasOverlap ? kRegisterBytes : 0);
 }
 
-int cwrt::chooseVectorAxis(const Plan &plan) {
+/// The axis that vectors should run along.
+static int chooseVectorAxis(const Plan &plan) {
   auto accumulates = [&](const Operand &x) { return plan.accumulates(x); };
   if (!std::ranges::all_of(plan.outputs(), accumulates) || plan.isInPlace())
     return 0;
@@ -43,6 +44,28 @@ int cwrt::chooseVectorAxis(const Plan &plan) {
         areRowsTooShort(plan, /*areReduced=*/axis == 1))
       return axis;
   return 0;
+}
+
+/// The axis that the rows of a tile should follow each other along. Combining
+/// rows takes one pass, where combining whole planes takes two.
+static int chooseRowAxis(const Plan &plan) {
+  InnerLayout layout(plan);
+  if (layout.reduction != InnerReduction::AcrossPlanes ||
+      layout.rows != RowLayout::Walkable || plan.extents[0] < plan.header.lanes)
+    return 1;
+  for (int axis = 2; axis < plan.rank; ++axis)
+    if (plan.extents[axis] >= kMinPlanesAsRows &&
+        std::ranges::all_of(plan.outputs(), [&](const Operand &output) {
+          return !plan.accumulates(output) || output.strides[axis] == 0;
+        }))
+      return axis;
+  return 1;
+}
+
+AxisSwap cwrt::chooseSwap(const Plan &plan) {
+  int vectorAxis = chooseVectorAxis(plan);
+  return vectorAxis != 0 ? AxisSwap{0, vectorAxis}
+                         : AxisSwap{1, chooseRowAxis(plan)};
 }
 
 /// Whether the kernel can walk the operands' own rows with little waste.
@@ -315,12 +338,12 @@ static void tileFlat(Tiling &tiling, const Plan &plan, InnerLayout layout) {
   tiling.scratchElements = roundUp(countElements(tiling.getBox()), lanes);
 }
 
-Tiling cwrt::chooseTiling(const Plan &plan, int vectorAxis,
+Tiling cwrt::chooseTiling(const Plan &plan, AxisSwap swap,
                           bool isNonTemporal) {
   Tiling tiling;
   InnerLayout layout(plan);
-  if (vectorAxis != 0)
-    tileResults(tiling, plan, vectorAxis);
+  if (swap.inner == 0)
+    tileResults(tiling, plan, swap.outer);
   else if (auto period = choosePeriod(plan, layout, isNonTemporal))
     tilePeriods(tiling, plan, layout, std::move(*period));
   else if (shouldTransposeRows(plan, layout))

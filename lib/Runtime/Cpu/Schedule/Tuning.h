@@ -6,6 +6,7 @@
 //   [Ice Lake]  an Intel Xeon with AVX-512
 //   [Zen 3]     an AMD EPYC with AVX2 and 32 MiB of last-level cache
 //   [Zen 4]     an AMD EPYC with AVX-512
+//   [Zen 5]     a later one, with 1 MiB of second-level cache
 //
 // Those that shape tiles and tasks also fix the order in which floats are
 // summed, so changing one can change the last bits of a sum.
@@ -68,6 +69,9 @@ inline constexpr int64_t kMaxTerms = 64;
 /// How many rows a kernel reads side by side as layers. The prefetchers lose
 /// track of more. [Zen 3]
 inline constexpr int64_t kLayers = 4;
+/// The fewest planes that are combined as rows are, although they lie further
+/// apart than the rows of one plane. [Zen 5]
+inline constexpr int64_t kMinPlanesAsRows = 8;
 /// From this many reduced rows on, the rows alone give every thread work, so
 /// tiles can be wider. [Zen 3]
 inline constexpr int64_t kManyReducedRows = 2048;
@@ -191,6 +195,18 @@ inline constexpr int64_t kStencilStripBytes = 64 << 10;
 /// planes around it are read by its neighbours too. Not tuned.
 inline constexpr int64_t kMinStencilRows = 16;
 inline constexpr int64_t kStencilPlanes = 32;
+
+//===----------------------------------------------------------------------===//
+// Boxes
+//===----------------------------------------------------------------------===//
+
+/// Boxes that lie side by side within this many bytes fetch each other's
+/// memory, since the processor looks ahead to the end of a page.
+inline constexpr int64_t kSharedBoxBytes = 4 << 10;
+/// The bytes that all boxes of a task touch. More would leave the cache, and
+/// fewer would not repay a schedule for each box. [Zen 5]
+inline constexpr double kMinBoxTaskBytes = 256 << 10;
+inline constexpr double kMaxBoxTaskBytes = 2 << 20;
 
 //===----------------------------------------------------------------------===//
 // Row kernels
