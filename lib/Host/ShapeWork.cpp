@@ -41,7 +41,7 @@ bool cwise::mayGuard(Operation *op) {
             nested->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
             isMemoryEffectFree(nested) ||
             isa<bufferization::AllocTensorOp,
-                bufferization::MaterializeInDestinationOp, cwl::ResultOp,
+                bufferization::MaterializeInDestinationOp, bufferization::ToTensorOp, cwl::ResultOp,
                 memref::AllocOp>(nested);
         return isHarmless ? WalkResult::advance() : WalkResult::interrupt();
       })

@@ -44,15 +44,27 @@ TileRunner::TileRunner(const Plan &plan, const TiledLaunch &launch,
       caller(plan, isInShare(task, launch.nonTemporalShare),
              launch.leadingInput, scratch),
       pointers(caller.pointers) {
-  char *next = scratch.data();
   for (size_t index = 0; index < cursors.size(); ++index) {
     const Operand &operand = plan.operands[index];
     cursors[index] = {{operand.data, operand.strides.data()},
                       operand.bytes,
-                      plan.accumulates(operand) ? operand.reducer : nullptr,
-                      next + kMaxVectorBytes};
-    next += countScratchBytes(tiling, operand);
+                      plan.accumulates(operand) ? operand.reducer : nullptr};
   }
+  char *next = scratch.data();
+  auto giveScratch = [&](size_t index) {
+    cursors[index].scratch = next + kMaxVectorBytes;
+    next += countScratchBytes(tiling, plan.operands[index]);
+  };
+  // The copies of a record's fields are evenly spaced, as the rows of a matrix.
+  if (const auto *flat = std::get_if<Flat>(&tiling.traversal))
+    for (const Record &record : flat->records)
+      for (size_t field : record) {
+        cursors[field].isField = true;
+        giveScratch(field);
+      }
+  for (size_t index = 0; index < cursors.size(); ++index)
+    if (!cursors[index].isField)
+      giveScratch(index);
 }
 
 /// Returns a dense copy of a box of an input.
@@ -109,9 +121,32 @@ void TileRunner::runOneRow(int64_t length) {
                 tail * cursors[index].bytes);
 }
 
-void TileRunner::run(Flat, Box tile) {
+void TileRunner::copyRecord(const Record &record, Box tile) const {
+  const Cursor &first = cursors[record.front()];
+  // The fields become axis 1, so that each plane is a transposition.
+  auto withFields = [&](const int64_t *values, int64_t ofFields) {
+    PerAxis all;
+    all[0] = values[0];
+    all[1] = ofFields;
+    std::copy_n(values + 1, tile.size() - 1, all.begin() + 2);
+    return all;
+  };
+  PerAxis dense;
+  setDenseStrides(tile, first.bytes, dense.data());
+  PerAxis box = withFields(tile.data(), std::ssize(record));
+  PerAxis ownStrides = withFields(first.view.strides, first.bytes);
+  PerAxis copyStrides =
+      withFields(dense.data(), cursors[record[1]].scratch - first.scratch);
+  StridedMemory own{first.view.data, ownStrides.data()};
+  StridedMemory copy{first.scratch, copyStrides.data()};
+  bool isInput = record.front() < plan.inputs().size();
+  copyBox(Box(box.data(), tile.size() + 1), first.bytes, isInput ? copy : own,
+          isInput ? own : copy);
+}
+
+void TileRunner::run(const Flat &flat, Box tile) {
   auto isDense = [&](const Cursor &cursor) {
-    return !cursor.reducer &&
+    return !cursor.reducer && !cursor.isField &&
            hasConstantStride(tile, cursor.view.strides, cursor.bytes);
   };
   for (size_t index = 0; index < cursors.size(); ++index) {
@@ -119,7 +154,7 @@ void TileRunner::run(Flat, Box tile) {
     StridedPointer &pointer = pointers[index];
     if (isDense(cursor))
       pointer = {cursor.view.data, cursor.bytes, 0};
-    else if (index >= size_t(plan.header.inputs))
+    else if (cursor.isField || index >= size_t(plan.header.inputs))
       pointer = {cursor.scratch, cursor.bytes, 0};
     else if (hasConstantStride(tile, cursor.view.strides, 0))
       pointer = {cursor.view.data, 0, 0};
@@ -127,12 +162,20 @@ void TileRunner::run(Flat, Box tile) {
       pointer = {copyToScratch(cursor, tile), cursor.bytes, 0};
   }
 
+  auto outputRecords = std::ranges::find_if(flat.records, [&](const Record &record) {
+    return record.front() >= plan.inputs().size();
+  });
+  for (const Record &record : std::span(flat.records.begin(), outputRecords))
+    copyRecord(record, tile);
+
   runOneRow(countElements(tile));
 
+  for (const Record &record : std::span(outputRecords, flat.records.end()))
+    copyRecord(record, tile);
   for (const Cursor &cursor : cursors.last(plan.header.outputs)) {
     if (cursor.reducer) {
       accumulateScratch(cursor, tile, cursor.view);
-    } else if (!isDense(cursor)) {
+    } else if (!isDense(cursor) && !cursor.isField) {
       PerAxis dense;
       setDenseStrides(tile, cursor.bytes, dense.data());
       copyBox(tile, cursor.bytes, cursor.view, {cursor.scratch, dense.data()});

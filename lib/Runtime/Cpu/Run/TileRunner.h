@@ -28,7 +28,9 @@ public:
     int64_t bytes;
     /// Set for an output that accumulates.
     const Reducer *reducer;
-    char *scratch;
+    char *scratch = nullptr;
+    /// Whether it is copied along with the other fields of a `Record`.
+    bool isField = false;
     /// Lets an input that repeats from tile to tile be copied only once.
     Copied copied = {};
     /// `view.data` at the first tile of the task.
@@ -47,7 +49,7 @@ private:
   using RowBox = std::array<int64_t, 3>;
 
   // One for each traversal.
-  void run(traversal::Flat, Box tile);
+  void run(const traversal::Flat &flat, Box tile);
   void run(traversal::Rows, Box tile);
   void run(traversal::TransposedRows, Box tile);
   void run(traversal::ReduceAlongRows along, Box tile);
@@ -74,6 +76,8 @@ private:
   void endRows(RowBox tile, int64_t pieces = 1);
   void runPieces(RowBox tile, int64_t pieces, int64_t pieceLength);
   void runOneRow(int64_t length);
+  /// Copies inputs to scratch memory, and outputs from it.
+  void copyRecord(const Record &record, Box tile) const;
 
   const Plan &plan;
   const Tiling &tiling;

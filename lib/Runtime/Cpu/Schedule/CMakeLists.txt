@@ -3,6 +3,7 @@ cwise_runtime_part(CwiseRuntimeCpuSchedule
   InnerLayout.cpp
   Period.cpp
   Print.cpp
+  Records.cpp
   Rows.cpp
   Stencils.cpp
   Sweeps.cpp

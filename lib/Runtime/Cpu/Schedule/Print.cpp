@@ -97,7 +97,11 @@ struct Printer {
       stream << ", " << std::lround(100 * nonTemporal) << "% non-temporal";
   }
 
-  void operator()(Flat) { stream << "flat"; }
+  void operator()(const Flat &flat) {
+    stream << "flat";
+    for (const Record &record : flat.records)
+      stream << ", a record of " << record.size() << " fields";
+  }
   void operator()(Rows) { stream << "rows"; }
   void operator()(TransposedRows) { stream << "transposed rows"; }
   void operator()(ReduceAlongRows along) {

@@ -16,6 +16,7 @@
 #define CWISE_LIB_RUNTIME_CPU_SCHEDULE_SCHEDULE_H
 
 #include "Period.h"
+#include "Records.h"
 
 #include <iosfwd>
 #include <variant>
@@ -76,7 +77,10 @@ struct Periods {
 
 /// The kernel walks the whole tile as one row. Each operand that is not dense
 /// in that order is copied through scratch memory. This serves any plan.
-struct Flat {};
+struct Flat {
+  /// The fields of each of these are copied together.
+  std::vector<Record> records;
+};
 
 } // namespace traversal
 

@@ -333,7 +333,7 @@ static void tileFlat(Tiling &tiling, const Plan &plan, InnerLayout layout) {
                                           : room;
     room /= tiling.extents[axis];
   }
-  tiling.traversal = Flat{};
+  tiling.traversal = Flat{findRecords(plan)};
   tiling.rank = axis;
   tiling.scratchElements = roundUp(countElements(tiling.getBox()), lanes);
 }
