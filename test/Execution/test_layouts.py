@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import CPU_ARCHITECTURES, Program, assert_same, values
+from harness import CPU_ARCHITECTURES, Program, assert_same, movement, values
 
 both_styles = pytest.mark.parametrize("style", ["static", "dynamic"])
 
@@ -149,6 +149,22 @@ def test_transposed_records_of_a_few_fields(cpu, element):
         for shape in [(1031, fields), (fields, 1031)]:
             x, y, z = (random(p, shape, element, order) for order in "CFC")
             results.append(combine(p, combine(p, x, y), z))
+    p.check(cpu, *results)
+
+
+@pytest.mark.parametrize("element", ["ui8", "bf16", "f32", "f64"])
+def test_fields_of_records_as_operands(cpu, element):
+    """As with an image's channels. A crop keeps the rows apart, and one field is left out."""
+    p = Program("dynamic")
+    results = []
+    for count, width in [(2, 1031), (3, 77), (4, 5), (17, 40)]:
+        image = random(p, (7, width + 1, count), element)
+        fields = [
+            p.slice(image, slice(0, 7), slice(1, width + 1), slice(at, at + 1))
+            for at in range(count)
+        ]
+        mixed = [combine(p, x, y) for x, y in zip(fields, fields[1:] + fields[:1], strict=True)]
+        results += [movement.concat(p, mixed[::-1], 2), combine(p, fields[0], fields[-1])]
     p.check(cpu, *results)
 
 

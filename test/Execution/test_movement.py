@@ -5,7 +5,7 @@ import pytest
 
 from harness import Program, assert_same, movement
 from harness.gradients import check_gradients
-from harness.values import random_bits, uniform
+from harness.values import random_bits, small_integers, uniform
 from oracle.elements import ELEMENTS, NUMBERS
 from oracle.shapes import Dims, Equal, Pdpd
 
@@ -65,6 +65,31 @@ def test_roll(target, element):
     p.check(
         target, *rolled, *twice, movement.roll(p, p.argument(random_bits((0, 2), element)), 3, 0)
     )
+
+
+def read_through_windows(p, shape, order):
+    """Has the two halves of each row swapped, and a roll. Sums of it are exact."""
+    x = p.argument(np.asarray(small_integers(shape, "f32"), order=order))
+    outer = [slice(0, extent) for extent in shape[:-1]]
+    halves = [p.slice(x, *outer, slice(*ends)) for ends in [(19, shape[-1]), (0, 19)]]
+    swapped = movement.concat(p, [p.op("abs", half) for half in halves], len(outer))
+    return p.op("add", swapped, movement.roll(p, p.op("square", x), 2, 1))
+
+
+@pytest.mark.parametrize("axes", [[0], [0, 1], [2]], ids=str)
+@pytest.mark.parametrize("shape", [(9, 5, 40), (0, 5, 40), (1, 1, 20)], ids=str)
+def test_sums_of_windows(target, shape, axes):
+    p = Program("dynamic")
+    terms = read_through_windows(p, shape, "C")
+    p.check(target, p.op("neg", terms), p.reduce("reduce_sum", terms, axes))
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_windows_on_many_short_rows(cpu, order):
+    """Each task then runs all boxes of its own rows."""
+    p = Program("dynamic")
+    terms = read_through_windows(p, (9, 3, 701, 67), order)
+    p.check(cpu, p.op("neg", terms), p.reduce("reduce_sum", terms, [0]))
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import reference
-from harness import Program, values
+from harness import Program, movement, values
 from mlir_text import write_program
 from row_cases import ROW_CASES
 
@@ -93,6 +93,19 @@ def test_operands_with_an_element_for_each_row(target):
     column = p.slice(shift, slice(0, 70), slice(1, 2))
     total = p.op("add", p.reduce("reduce_sum", x, [1], keepdims=True), column)
     p.check(target, p.op("broadcast_less", x, total), p.op("sqrt", total))
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_indices_along_and_across_the_rows(target, step):
+    """As in a causal mask."""
+    p = Program()
+    x, wide = integers(p, (70, 100), "i64"), integers(p, (145, 205), "i64")
+    row, column = (
+        p.slice(movement.iota(p, wide, axis), slice(3, 3 + 70 * step, step), slice(5, 105))
+        for axis in (0, 1)
+    )
+    masked = p.op("mul", x, p.cast(p.op("less", column, row), "i64"))
+    p.check(target, p.op("broadcast_sub", masked, p.reduce("reduce_sum", masked, [1], True)))
 
 
 # The most launches, and the most arrays of distinct bytes.

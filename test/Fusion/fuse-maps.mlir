@@ -134,3 +134,37 @@ func.func @keeps_both_sides_of_a_foreign_op(%x: !m) -> !m {
   %2 = cwise.add %0, %1 : !m
   return %2 : !m
 }
+
+// CHECK-LABEL: @window_along_an_axis_that_a_sum_keeps
+// CHECK: linalg.generic
+// CHECK: cwl.reduce
+func.func @window_along_an_axis_that_a_sum_keeps(%x: !m, %shift: index) -> !v {
+  %0 = cwise.roll %x by %shift {axis = 1} : !m
+  %1 = cwise.reduce_sum %0 {axes = array<i64: 0>} : (!m) -> !v
+  return %1 : !v
+}
+
+// CHECK-LABEL: @stores_a_window_along_a_summed_axis
+// CHECK-COUNT-2: linalg.generic
+func.func @stores_a_window_along_a_summed_axis(%x: !m, %shift: index) -> !v {
+  %0 = cwise.roll %x by %shift {axis = 0} : !m
+  %1 = cwise.reduce_sum %0 {axes = array<i64: 0>} : (!m) -> !v
+  return %1 : !v
+}
+
+// CHECK-LABEL: @stores_a_window_before_a_sum_of_rows
+// CHECK-COUNT-2: linalg.generic
+func.func @stores_a_window_before_a_sum_of_rows(%x: !m, %shift: index) -> !v {
+  %0 = cwise.roll %x by %shift {axis = 0} : !m
+  %1 = cwise.reduce_sum %0 {axes = array<i64: 1>} : (!m) -> !v
+  return %1 : !v
+}
+
+// The result may turn out to have one element.
+// CHECK-LABEL: @stores_a_window_along_an_axis_that_may_be_summed
+// CHECK-COUNT-2: linalg.generic
+func.func @stores_a_window_along_an_axis_that_may_be_summed(%x: !m, %like: !d, %shift: index) -> !d {
+  %0 = cwise.roll %x by %shift {axis = 1} : !m
+  %1 = cwise.sum_to %0, %like : (!m, !d) -> !d
+  return %1 : !d
+}

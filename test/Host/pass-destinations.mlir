@@ -1,5 +1,7 @@
 // RUN: cwise-opt %s --cwise-lower-to-maps --cwise-outline-kernels --cwise-create-entries \
 // RUN:   --cwise-pass-destinations | FileCheck %s
+// RUN: cwise-opt %s --cwise-lower-to-maps --cwise-fuse-maps --cwise-outline-kernels \
+// RUN:   --cwise-create-entries --cwise-pass-destinations | FileCheck %s --check-prefix=FUSED
 
 // Each producer writes to its part of the result, and a cast in between changes nothing.
 // CHECK-LABEL: func.func @concatenation()
@@ -13,6 +15,18 @@ func.func @concatenation(%x: tensor<5xf32>, %y: tensor<3xf32>) -> tensor<?xf32> 
   %1 = cwise.sin %y : tensor<3xf32>
   %2 = tensor.concat dim(0) %0, %1 : (tensor<5xf32>, tensor<3xf32>) -> tensor<?xf32>
   return %2 : tensor<?xf32>
+}
+
+// FUSED-LABEL: func.func @parts_from_one_launch()
+// FUSED-NOT: alloc
+// FUSED: cwl.launch
+// FUSED-NOT: cwl.launch
+// FUSED: return
+func.func @parts_from_one_launch(%x: tensor<5xf32>) -> tensor<10xf32> {
+  %0 = cwise.exp %x : tensor<5xf32>
+  %1 = cwise.sin %x : tensor<5xf32>
+  %2 = tensor.concat dim(0) %1, %0 : (tensor<5xf32>, tensor<5xf32>) -> tensor<10xf32>
+  return %2 : tensor<10xf32>
 }
 
 // The old elements are copied once, and the new ones are written over them. The

@@ -226,3 +226,16 @@ cwl.kernel @halves ins(%x: f16) outs(store) {
   %sum = cwl.reduce_row <sum> %x : f16
   cwl.yield %sum : f16
 }
+
+// -----
+
+cwl.kernel @sum ins(%x: f32) outs(sum) {
+  cwl.yield %x : f32
+}
+func.func @f(%n: index, %x: memref<?xf32>, %total: memref<f32>) {
+  // expected-error @below {{cannot reduce along the loop of a window}}
+  cwl.launch @sum[%n] ins(%x : memref<?xf32>) outs(%total : memref<f32>)
+      maps [affine_map<(i) -> (i)>, affine_map<(i) -> ()>] window_bounds(%n, %n, %n)
+      {windows = [#cwl.window<input = 0, axis = 0, boundary = wrap>]}
+  return
+}

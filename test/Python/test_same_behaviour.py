@@ -7,6 +7,7 @@ cwise fuses while the Python runs.
 import collections.abc
 import concurrent.futures
 import dataclasses
+import functools
 import gc
 import math
 import sys
@@ -432,6 +433,26 @@ SCENARIOS = [
 
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda f: f.__name__)
 def test_scenario(scenario, x):
+    same(scenario, x)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_result_has_the_order_of_the_temporary_that_numpy_reuses(strict, x):
+    def named(a, f):
+        twice = f * 2
+        return twice + a
+
+    functions = [
+        *(lambda a, f: f * 2 + a, lambda a, f: a + f * 2, lambda a, f: a - f * 2, named),
+        *(lambda a, f: f * 2 - a * 2, lambda a, f: f * 2 < a, lambda a, f: (a.T * 2).T + f),
+        *(lambda a, f: f.astype("f") * a, lambda a, f: f.astype(int) / a.astype(int)),
+    ]
+
+    def scenario(jit, x):
+        rows = x.reshape(-1, 3)
+        wrap = functools.partial(jit, strict=strict) if jit is cwise.jit else jit
+        return [wrap(f)(rows, np.asfortranarray(rows)) for f in functions]
+
     same(scenario, x)
 
 

@@ -127,6 +127,35 @@ void showMaps() {
   // CHECK-NEXT: traversal: flat
   // CHECK-NEXT: tile: 2048
   show("strided", makePlan({100000}, {{{5}}}, {{1}}));
+
+  // CHECK-LABEL: both fields:
+  // CHECK-NEXT: traversal: flat, a record of 2 fields{{$}}
+  show("both fields", makePlan({100000}, {{{2}, 1}, {{2}, 0}}, {{1}}));
+
+  // CHECK-LABEL: two fields of three:
+  // CHECK-NEXT: traversal: flat{{$}}
+  show("two fields of three", makePlan({100000}, {{{3}, 0}, {{3}, 1}}, {{1}}));
+}
+
+void showRoll(const char *name, int64_t rows, int64_t length) {
+  // The gap keeps the axes from merging.
+  Plan plan = makePlan({rows, length}, {{{length + 1, 1}}}, {{length, 1}});
+  plan.windows.push_back({0, 0, 4, Boundary::Wrap, length, length / 2, 1});
+  show(name, plan);
+}
+
+void showWindows() {
+  // CHECK-LABEL: roll of short rows:
+  // CHECK-NEXT: boxes as launches, in 32 tasks of 2048x128
+  showRoll("roll of short rows", 65536, 128);
+
+  // CHECK-LABEL: roll of long rows:
+  // CHECK-NEXT: boxes as launches{{$}}
+  showRoll("roll of long rows", 2048, 4096);
+
+  // CHECK-LABEL: roll within the cache:
+  // CHECK-NEXT: boxes as launches{{$}}
+  showRoll("roll within the cache", 1000, 128);
 }
 
 void showCacheSizes() {
@@ -174,6 +203,12 @@ void showReductions() {
   // CHECK-NEXT: traversal: reduce across rows, in layers, into totals
   show("column sums", makePlan({1000, 1000}, {{{1000, 1}}}, {{0, 1}}));
 
+  // CHECK-LABEL: sums of cropped planes:
+  // CHECK-NEXT: traversal: reduce across rows, in layers, into totals
+  // CHECK-NEXT: tile: 100x1x64
+  show("sums of cropped planes",
+       makePlan({100, 50, 64}, {{{6400, 128, 1}}}, {{0, 64, 1}}));
+
   // CHECK-LABEL: sums of three rows:
   // CHECK-NEXT: traversal: reduce across rows, in layers, into the output
   show("sums of three rows", makePlan({3, 100000}, {{{100000, 1}}}, {{0, 1}}));
@@ -191,6 +226,7 @@ void showReductions() {
 
 int main() {
   showMaps();
+  showWindows();
   showCacheSizes();
   showReductions();
 }

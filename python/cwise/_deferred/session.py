@@ -24,12 +24,13 @@ from .._torch import bridge
 from .._trace.context import TraceError
 from .._trace.graph import NUMBERS
 from .._tracebacks import drop_our_frames
-from . import arguments, inspection, rephrasing, steps
+from . import arguments, inspection, rephrasing, steps, temporaries
 from .tape import Tape
 
 Operands = tuple[Any, ...] | None
 _DECLINED: Any = object()
-_COMMUTATIVE = {operator.add, operator.mul, operator.and_, operator.or_, operator.xor}
+# To an operand of a hook: from the site's tuple, the handler's, and the call that counts them.
+_OWN_REFERENCES = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Session:
 
     # Recording
 
-    def _find_obstacle(self, function: Any, operands: list[Any], outcome: steps.Outcome) -> str:
+    def _find_obstacle(self, operands: list[Any], outcome: steps.Outcome) -> str:
         if not _core.is_errstate_quiet():
             return "np.errstate asks for more than a warning"
         if outcome.written is not None and not _core.can_write(operands[outcome.written]):
@@ -103,11 +104,6 @@ class Session:
             self._flush()
             if np.size(operands[1]) and np.min(operands[1]) < 0:
                 return steps.Rejection("an integer has a negative exponent")
-        if outcome.is_reordered and function in sites.OPERATORS and not self._takes_all:
-            shape, strides = outcome.results[0].shape, outcome.results[0].strides
-            for x in operands[: 2 if function in _COMMUTATIVE else 1]:
-                if np.shape(x) == shape and x.strides != strides and x.flags.owndata:
-                    return "NumPy may reuse a temporary, whose order the result then has"
         return ""
 
     def _take(
@@ -118,8 +114,12 @@ class Session:
         kwargs: dict[str, Any],
         effect: Effect,
         only_reads: bool,
+        are_unshared: Sequence[bool] = (),
     ) -> Any:
-        """Records a call and returns its result, or else prepares for the frame to make it."""
+        """Records a call and returns its result, or else prepares for the frame to make it.
+
+        For an operator, `are_unshared` tells which operands only the frame's stack refers to.
+        """
         values = (*args, *kwargs.values())
         try:
             items, operands = arguments.split(site, function, values, effect)
@@ -140,9 +140,10 @@ class Session:
             reason = (
                 outcome
                 if isinstance(outcome, str)
-                else self._find_obstacle(function, operands, outcome)
+                else self._find_obstacle(operands, outcome)
             )
             if isinstance(outcome, steps.Outcome) and not reason:
+                outcome = temporaries.keep_reused_order(outcome, function, args, are_unshared)
                 try:
                     return self._record(site, call, operands, outcome)
                 except IndexError as error:
@@ -262,6 +263,10 @@ class Session:
 
     def on_operator(self, site: Site, *operands: Any) -> Operands:
         function = site.detail
+        are_unshared = [
+            sys.getrefcount(operands[at]) == _OWN_REFERENCES + self._tape.has_input(operands[at])
+            for at in range(len(operands))
+        ]
         if function not in sites.IN_PLACE:
             operands = arguments.view_memory_maps(operands)
         if np.ndarray not in map(type, operands):
@@ -274,7 +279,7 @@ class Session:
             return None
         is_write = function in sites.IN_PLACE and type(operands[0]) in (np.ndarray, list)
         result = self._take(
-            site, function, operands, {}, Effect.ELEMENTWISE, only_reads=not is_write
+            site, function, operands, {}, Effect.ELEMENTWISE, not is_write, are_unshared
         )
         return None if result is _DECLINED else (Ready(result), None)[: len(operands)]
 

@@ -25,3 +25,12 @@ func.func @leaves_the_programs_own_vectors(%x: vector<16xf32>, %y: vector<16xf32
   %less = arith.cmpf olt, %x, %y : vector<16xf32>
   return %less : vector<16xi1>
 }
+
+// WHOLE-LABEL: @two_mask_registers
+// WHOLE-COUNT-2: arith.cmpf olt, {{.*}} : vector<16xf32>
+func.func @two_mask_registers(%x: vector<32xf32>, %y: vector<32xf32>) -> vector<32xf32>
+    attributes {cwl.in_kernel} {
+  %less = arith.cmpf olt, %x, %y : vector<32xf32>
+  %least = arith.select %less, %x, %y : vector<32xi1>, vector<32xf32>
+  return %least : vector<32xf32>
+}
