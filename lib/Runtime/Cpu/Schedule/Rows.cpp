@@ -48,12 +48,14 @@ static int64_t choosePieceLength(const Plan &plan) {
 
 /// Assigns each operand to a stage that prefetches its next tile, so that
 /// memory stays busy in every stage. Costlier stages get more operands.
-static std::vector<RowTiles::Prefetch> choosePrefetches(const Plan &plan) {
+static std::vector<RowTiles::Prefetch> choosePrefetches(const Plan &plan, const Machine &machine) {
   int64_t cost = 0;
   for (const Kernel *stage : plan.getStages())
     cost += runsPerRow(*stage) ? 0 : stage->header->cost;
+  int64_t longRowBytes =
+      std::max(kStagedTileBytes, machine.coreCacheBytes / kLongRowsInCache);
   if (cost < kMinCostToPrefetchLongRows &&
-      plan.extents[0] * plan.getWidestBytes() >= kStagedTileBytes)
+      plan.extents[0] * plan.getWidestBytes() >= longRowBytes)
     return {};
 
   std::vector<RowTiles::Prefetch> prefetches;
@@ -105,7 +107,7 @@ static std::optional<RowTiles> chooseRowTiles(const Plan &plan,
   }
   launch.nonTemporalShare = chooseNonTemporalShare(plan, machine);
   if (launch.tiles > 1)
-    launch.prefetches = choosePrefetches(plan);
+    launch.prefetches = choosePrefetches(plan, machine);
   return launch;
 }
 

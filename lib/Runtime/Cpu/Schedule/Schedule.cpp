@@ -10,14 +10,17 @@
 using namespace cwrt;
 using namespace cwrt::tuning;
 
+/// On AMD's processors, `sysconf` would add up the caches of all chiplets.
+static int64_t readCacheBytes(const std::string &index) {
+  int64_t kibibytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/" + index + "/size") >>
+      kibibytes;
+  return kibibytes << 10;
+}
+
 const Machine &Machine::getThisMachine() {
-  static const Machine kMachine = [] {
-    // On AMD's processors, `sysconf` would add up the caches of all chiplets.
-    int64_t kibibytes = 0;
-    std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >>
-        kibibytes;
-    return Machine{kibibytes << 10};
-  }();
+  static const Machine kMachine{readCacheBytes("index3"),
+                                readCacheBytes("index2")};
   return kMachine;
 }
 

@@ -30,6 +30,8 @@ struct Machine {
 
   /// The size of the last-level cache, or 0 if it is unknown.
   int64_t cacheBytes;
+  /// Likewise, that of the second level, which each core has to itself.
+  int64_t coreCacheBytes = 0;
 };
 
 /// Where the kernel puts the results of a tile's reductions.
