@@ -178,7 +178,9 @@ cwise::compile(ModuleOp module, const CompileOptions &options, Format format) {
   if (isDeviceCode(format))
     return getDeviceCode(module, format);
 
-  TimingScope inLLVM = timing.nest("LLVM");
+  // A timer is known by an address, and a new one might be that of a freed
+  // pass.
+  TimingScope inLLVM = timing.nest(&kLLVMPasses, [] { return "LLVM"; });
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> translated =

@@ -132,7 +132,8 @@ cwl::Loops Node::getWholeLoops() const {
   return keepsRows ? ~kept : kAllLoops;
 }
 
-/// A window along no loop counts as one along all, so that it joins no consumer.
+/// A window along no loop counts as one along all, so that it joins no
+/// consumer.
 static cwl::Loops getWindowLoop(AxisIndexing axis) {
   return axis.loop == kUnitAxis ? kAllLoops : cwl::getLoops(axis.loop);
 }

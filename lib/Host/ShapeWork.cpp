@@ -41,8 +41,9 @@ bool cwise::mayGuard(Operation *op) {
             nested->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
             isMemoryEffectFree(nested) ||
             isa<bufferization::AllocTensorOp,
-                bufferization::MaterializeInDestinationOp, bufferization::ToTensorOp, cwl::ResultOp,
-                memref::AllocOp>(nested);
+                bufferization::MaterializeInDestinationOp,
+                bufferization::ToTensorOp, cwl::ResultOp, memref::AllocOp>(
+                nested);
         return isHarmless ? WalkResult::advance() : WalkResult::interrupt();
       })
       .wasInterrupted();

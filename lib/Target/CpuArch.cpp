@@ -12,20 +12,24 @@ using namespace mlir::cwise;
 
 llvm::Expected<CpuArch> CpuArch::getThisMachine() {
   llvm::Triple triple(llvm::sys::getProcessTriple());
-  llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
+  // Each `cpuid` traps in a virtual machine, and every pass would ask again.
+  static const llvm::StringMap<bool> kFeatures =
+      llvm::sys::getHostCPUFeatures();
+  static const StringRef kName = llvm::sys::getHostCPUName();
+  auto has = [](StringRef feature) { return kFeatures.lookup(feature); };
   StringRef level = triple.isAArch64()          ? "aarch64"
-                    : has["avx512vl"]           ? "x86-64-v4"
-                    : has["avx2"] && has["fma"] ? "x86-64-v3"
-                    : has["sse4.2"]             ? "x86-64-v2"
+                    : has("avx512vl")           ? "x86-64-v4"
+                    : has("avx2") && has("fma") ? "x86-64-v3"
+                    : has("sse4.2")             ? "x86-64-v2"
                                                 : triple.getArchName();
   llvm::Expected<CpuArch> arch = CpuArch::get(level);
   if (!arch)
     return arch;
   llvm::SubtargetFeatures features;
-  for (const auto &[name, present] : llvm::sys::getHostCPUFeatures())
+  for (const auto &[name, present] : kFeatures)
     features.AddFeature(name, present);
   arch->triple = triple.str();
-  arch->cpu = llvm::sys::getHostCPUName();
+  arch->cpu = kName;
   arch->features = features.getString();
   return arch;
 }

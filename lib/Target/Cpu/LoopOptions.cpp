@@ -80,10 +80,10 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
       prefetchesTiles && !traits.lacksLastLoop({traits.rowLoops});
   hasCommonLayoutVersion =
       hasShuffles || (isStageOnInnerRows && !traits.reducesRows);
-  hasDirectionVersions =
-      traits.reducesRows ? hasVersions || isStageOnInnerRows
-                         : hasVersions && !hasCommonLayoutVersion &&
-                               kernel.countReductions() == 1;
+  hasDirectionVersions = traits.reducesRows
+                             ? hasVersions || isStageOnInnerRows
+                             : hasVersions && !hasCommonLayoutVersion &&
+                                   kernel.countReductions() == 1;
   if (hasShuffles || hasDirectionVersions)
     rowsPerIteration = lanes / tailLanes;
 }

@@ -19,8 +19,8 @@ struct LoopOptions {
     bool lacksLastAxis;
     /// Set if no loop indexes it.
     bool isScalar;
-    /// Set if the kernel is a stage that reduces rows, and the input is the same
-    /// along them.
+    /// Set if the kernel is a stage that reduces rows, and the input is the
+    /// same along them.
     bool isPerReducedRow;
   };
 

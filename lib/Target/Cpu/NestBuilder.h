@@ -18,8 +18,8 @@ public:
   /// What a version of the nest may assume, and so need not test in its loops.
   enum class Version : uint8_t {
     General,
-    /// Every input has the common layout: see `InputEmitter`. Any reductions run
-    /// across the rows.
+    /// Every input has the common layout: see `InputEmitter`. Any reductions
+    /// run across the rows.
     CommonLayout,
     /// The kernel's reductions run along the rows.
     AlongRows,

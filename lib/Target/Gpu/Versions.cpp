@@ -94,8 +94,7 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
   auto lanes = int64_t(code.getLanes());
   bool hasBoxes = takesAllBoxes(kernel, traits);
   bool isPlain = traits.rank > kMaxUnrolledRank || traits.runsPerRow ||
-                 traits.sweep ||
-                 (code.getParametersInMemory() && !hasBoxes);
+                 traits.sweep || (code.getParametersInMemory() && !hasBoxes);
 
   if (!traits.stages.empty()) {
     // Rows along another loop are seldom dense, and run better stage by stage.

@@ -11,8 +11,8 @@ namespace mlir::cwise {
 /// For each `cwrt::GpuVersion`, its unroll, or 0 if it is not built.
 using Unrolls = std::array<int64_t, cwrt::kGpuVersions>;
 
-/// Whether one grid runs all boxes of the kernel's windows. A kernel that reduces
-/// gets a launch for each box instead.
+/// Whether one grid runs all boxes of the kernel's windows. A kernel that
+/// reduces gets a launch for each box instead.
 inline bool takesAllBoxes(cwl::KernelOp kernel,
                           const cwl::LaunchTraits &traits) {
   return traits.hasWindows && !kernel.reduces();

@@ -137,11 +137,7 @@ class Session:
                 function, items, tuple(kwargs), effect is Effect.MOVES, not self._takes_all
             )
             outcome = steps.infer(call, operands)
-            reason = (
-                outcome
-                if isinstance(outcome, str)
-                else self._find_obstacle(operands, outcome)
-            )
+            reason = outcome if isinstance(outcome, str) else self._find_obstacle(operands, outcome)
             if isinstance(outcome, steps.Outcome) and not reason:
                 outcome = temporaries.keep_reused_order(outcome, function, args, are_unshared)
                 try:

@@ -79,7 +79,7 @@ void cwrt::run(const Plan &plan, const BoxedLaunch &launch,
     Plan part = plan;
     part.restrictTo(starts, extents);
     forEachBox(part, zeros.data(),
- [&](const Plan &box) { runPart(box, stop); });
+               [&](const Plan &box) { runPart(box, stop); });
   });
 }
 

@@ -162,9 +162,10 @@ void TileRunner::run(const Flat &flat, Box tile) {
       pointer = {copyToScratch(cursor, tile), cursor.bytes, 0};
   }
 
-  auto outputRecords = std::ranges::find_if(flat.records, [&](const Record &record) {
-    return record.front() >= plan.inputs().size();
-  });
+  auto outputRecords =
+      std::ranges::find_if(flat.records, [&](const Record &record) {
+        return record.front() >= plan.inputs().size();
+      });
   for (const Record &record : std::span(flat.records.begin(), outputRecords))
     copyRecord(record, tile);
 

@@ -48,7 +48,8 @@ static int64_t choosePieceLength(const Plan &plan) {
 
 /// Assigns each operand to a stage that prefetches its next tile, so that
 /// memory stays busy in every stage. Costlier stages get more operands.
-static std::vector<RowTiles::Prefetch> choosePrefetches(const Plan &plan, const Machine &machine) {
+static std::vector<RowTiles::Prefetch>
+choosePrefetches(const Plan &plan, const Machine &machine) {
   int64_t cost = 0;
   for (const Kernel *stage : plan.getStages())
     cost += runsPerRow(*stage) ? 0 : stage->header->cost;

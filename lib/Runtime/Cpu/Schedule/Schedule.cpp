@@ -76,11 +76,8 @@ double cwrt::chooseNonTemporalShare(const Plan &plan, const Machine &machine) {
 static TiledLaunch chooseTiles(const Plan &plan, AxisSwap swap,
                                const Machine &machine) {
   double share = chooseNonTemporalShare(plan, machine);
-  TiledLaunch launch{swap,
-                     chooseTiling(plan, swap, share > 0),
-                     {},
-                     share,
-                     std::nullopt};
+  TiledLaunch launch{
+      swap, chooseTiling(plan, swap, share > 0), {}, share, std::nullopt};
   std::optional<TaskGrid> strips;
   if (share > 0) {
     launch.leadingInput = findLeadingInput(plan);

@@ -338,8 +338,7 @@ static void tileFlat(Tiling &tiling, const Plan &plan, InnerLayout layout) {
   tiling.scratchElements = roundUp(countElements(tiling.getBox()), lanes);
 }
 
-Tiling cwrt::chooseTiling(const Plan &plan, AxisSwap swap,
-                          bool isNonTemporal) {
+Tiling cwrt::chooseTiling(const Plan &plan, AxisSwap swap, bool isNonTemporal) {
   Tiling tiling;
   InnerLayout layout(plan);
   if (swap.inner == 0)

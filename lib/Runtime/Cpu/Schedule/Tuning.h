@@ -218,8 +218,8 @@ inline constexpr int64_t kStagedTileBytes = 128 << 10;
 /// What a stage's loads and stores take, in the units of `KernelHeader::cost`.
 /// [Zen 3]
 inline constexpr int64_t kStageCost = 24;
-/// If no more than this many rows fit a core's cache, prefetching one evicts the
-/// current one. [Zen 3, Zen 5]
+/// If no more than this many rows fit a core's cache, prefetching one evicts
+/// the current one. [Zen 3, Zen 5]
 inline constexpr int64_t kLongRowsInCache = 4;
 /// That pays only if the stages together cost this much. [Zen 3]
 inline constexpr int64_t kMinCostToPrefetchLongRows = 32;
