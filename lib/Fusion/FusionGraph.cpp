@@ -24,7 +24,7 @@ static constexpr size_t kMaxOutputs = 8;
 static constexpr int64_t kMaxGroupCost = 512;
 static constexpr size_t kMaxInputs = 32;
 static constexpr size_t kGroupsSearched = 32;
-/// Unlike the loops of any one map, this is not empty at rank 0.
+/// The loops of a map of any rank. It meets every other set, even at rank 0.
 static constexpr cwl::Loops kAllLoops = ~cwl::Loops(0);
 
 Operation *cwise::findConsumer(Value result) {
@@ -114,7 +114,7 @@ Value Node::getValue() const {
   return consumer ? consumer->getResult(0) : map.getResult(0);
 }
 
-cwl::Loops Node::getWholeLoops() const {
+cwl::Loops Node::getWindowlessLoops() const {
   if (!consumer)
     return 0;
   auto reduce = dyn_cast<cwl::ReduceOp>(consumer);
@@ -127,23 +127,24 @@ cwl::Loops Node::getWholeLoops() const {
        llvm::zip_equal(getAxes(reduce.getMap()), like.getMixedSizes()))
     if (loop != kUnitAxis && size == sizes[loop])
       kept |= cwl::getLoops(loop);
-  // A reduction of rows gains more from a row kernel, which takes no window.
-  bool keepsRows = kept != 0 && kept >> (sizes.size() - 1);
-  return keepsRows ? ~kept : kAllLoops;
+  // A reduction of the innermost loop gains more from a row kernel, which takes
+  // no window.
+  bool keepsInnermost = kept != 0 && kept >> (sizes.size() - 1);
+  return keepsInnermost ? ~kept : kAllLoops;
 }
 
 /// A window along no loop counts as one along all, so that it joins no
 /// consumer.
-static cwl::Loops getWindowLoop(AxisIndexing axis) {
+static cwl::Loops toLoops(AxisIndexing axis) {
   return axis.loop == kUnitAxis ? kAllLoops : cwl::getLoops(axis.loop);
 }
 
-cwl::Loops Node::getWindowLoops(const Indexing &indexing) const {
+cwl::Loops Node::mapWindowLoops(const Indexing &indexing) const {
   if (windowLoops == kAllLoops)
     return kAllLoops;
   cwl::Loops loops = 0;
   for (auto [own, axis] : llvm::enumerate(indexing))
-    loops |= windowLoops >> own & 1 ? getWindowLoop(axis) : 0;
+    loops |= windowLoops >> own & 1 ? toLoops(axis) : 0;
   return loops;
 }
 
@@ -154,7 +155,7 @@ static cwl::Loops findWindowLoops(const Read &read) {
        isa_and_present<cwl::StretchOp, cwl::WindowOp>(op);
        op = op->getOperand(0).getDefiningOp())
     if (auto window = dyn_cast<cwl::WindowOp>(op))
-      loops |= getWindowLoop(read.indexing[window.getAxis()]);
+      loops |= toLoops(read.indexing[window.getAxis()]);
   return loops;
 }
 
@@ -166,8 +167,8 @@ void Group::add(const Node &node, const Indexing &indexing) {
   cost += cwl::estimateCost(node.map.getRegion());
   inputs.erase(node.getValue());
   hasConsumer |= node.consumer != nullptr;
-  wholeLoops |= node.getWholeLoops();
-  windowLoops |= node.getWindowLoops(indexing);
+  windowlessLoops |= node.getWindowlessLoops();
+  windowLoops |= node.mapWindowLoops(indexing);
   for (unsigned input : node.getUsedInputs())
     inputs.insert(node.read(input, node.getIdentity()).tensor);
 }
@@ -216,14 +217,14 @@ void FusionGraph::estimateCosts() {
       node.windowLoops |= findWindowLoops(read);
       if (producer && producer->windowLoops != 0 && !producer->consumer &&
           !findFirstOutsideUser(*producer))
-        node.windowLoops |= producer->getWindowLoops(read.indexing);
+        node.windowLoops |= producer->mapWindowLoops(read.indexing);
       if (producer && !producer->consumer && counted.insert(producer).second &&
           !isWorthHoisting(*producer, classify(read.indexing, node)))
         node.cost += producer->cost;
     }
     node.cost = std::min(node.cost, kCostly);
     // The maps before it will be stored instead.
-    node.windowLoops &= ~node.getWholeLoops();
+    node.windowLoops &= ~node.getWindowlessLoops();
   }
 }
 
@@ -251,8 +252,8 @@ Group &FusionGraph::chooseGroup(Node &node, ArrayRef<Use> uses,
     Node &last = *group.outputs.front();
     if (isa_and_present<cwl::SweepOp>(node.consumer) ||
         isa_and_present<cwl::SweepOp>(last.consumer) ||
-        (node.getWholeLoops() & group.windowLoops) ||
-        (node.windowLoops & group.wholeLoops))
+        (node.getWindowlessLoops() & group.windowLoops) ||
+        (node.windowLoops & group.windowlessLoops))
       return false;
     if (last.sizes != node.sizes || group.outputs.size() == kMaxOutputs ||
         group.isFull() ||
@@ -309,9 +310,9 @@ void FusionGraph::decide(Node &node, ArrayRef<Use> uses) {
       distinct.push_back(&use);
     if (use.group->isFull() && !node.getUsedInputs().empty())
       whyStored = "its user's kernel is full";
-    if (node.getWindowLoops(use.indexing) & use.group->wholeLoops)
+    if (node.mapWindowLoops(use.indexing) & use.group->windowlessLoops)
       whyStored = "it reads a padded or rolled tensor, and its user's kernel "
-                  "reduces or scans";
+                  "scans, or reduces that axis or the last";
     if (isWorthHoisting(node, use.stretch) && use.stretch == Stretch::Yes)
       whyStored = "its user broadcasts it, and would repeat its work";
     isConditional |= isWorthHoisting(node, use.stretch);

@@ -51,10 +51,10 @@ struct Node {
   Indexing getIdentity() const;
   /// The result of the map or, if it has one, of its consumer.
   Value getValue() const;
-  /// The loops that its consumer needs whole, and so a window must not cut.
-  cwl::Loops getWholeLoops() const;
+  /// The loops along which its consumer allows no window.
+  cwl::Loops getWindowlessLoops() const;
   /// `windowLoops` as loops of a group that reads the result by `indexing`.
-  cwl::Loops getWindowLoops(const Indexing &indexing) const;
+  cwl::Loops mapWindowLoops(const Indexing &indexing) const;
 
   mutable linalg::GenericOp map;
   /// The `cwl.reduce` or `cwl.sweep` whose terms the map computes, if any.
@@ -83,8 +83,9 @@ struct Group {
   int64_t cost = 0;
   /// What it would read from memory if no more maps were added.
   DenseSet<Value> inputs;
-  /// Those of all its maps. No loop may be in both.
-  cwl::Loops wholeLoops = 0, windowLoops = 0;
+  /// The loops along which one of its maps allows no window, and those along
+  /// which one reads a window. The two sets never meet.
+  cwl::Loops windowlessLoops = 0, windowLoops = 0;
   bool hasConsumer = false;
 };
 

@@ -174,6 +174,8 @@ struct Route {
     if (tensors ? !tensors->suits(chosen, leaves, arena)
                 : !chosen.suits(leaves, /*admitsDevice=*/false, arena))
       return {};
+    // What the function takes out of a list must be its own, to free or reuse.
+    held.reset();
     return runDelegate(delegate, arguments, keywords);
   }
 };

@@ -178,6 +178,12 @@ def temporaries_that_numpy_reuses(jit, x):
     return [jit(f)(rows, np.asfortranarray(rows)) for f in functions]
 
 
+def a_temporary_from_a_list(jit, x):
+    rows = x.reshape(-1, 3)
+    add = jit(lambda arrays, a: arrays.pop() + a)
+    return [add([np.asfortranarray(rows)], rows) for _ in range(3)]
+
+
 def results_that_are_views(jit, x):
     """The caller's next operator may reuse a result's memory only if it is no view."""
     functions = [
@@ -442,9 +448,21 @@ def test_a_result_has_the_order_of_the_temporary_that_numpy_reuses(strict, x):
         twice = f * 2
         return twice + a
 
+    def cleared(f):
+        twice = f * 2
+        twice[0] = 0
+        return twice
+
+    def scaled(f):
+        twice = np.empty_like(f)
+        np.multiply(f, 2, out=twice)
+        return twice
+
     functions = [
+        *(lambda a, f: cleared(f) + a, lambda a, f: scaled(f) + a, lambda a, f: sum([f * f, a])),
         *(lambda a, f: f * 2 + a, lambda a, f: a + f * 2, lambda a, f: a - f * 2, named),
         *(lambda a, f: f * 2 - a * 2, lambda a, f: f * 2 < a, lambda a, f: (a.T * 2).T + f),
+        lambda a, f: f[:, np.arange(3)] + a,
         *(lambda a, f: f.astype("f") * a, lambda a, f: f.astype(int) / a.astype(int)),
     ]
 

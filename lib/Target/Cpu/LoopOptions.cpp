@@ -51,12 +51,16 @@ static bool needsVersions(cwl::KernelOp kernel,
          cwl::estimateCost(kernel.getBody()) < tuning::kCheapCost;
 }
 
+static bool isStageOverPoints(const cwl::LaunchTraits &traits) {
+  return traits.rowLoops != 0 && !traits.runsPerRow;
+}
+
 LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
                          const CpuArch &processor)
     : processor(processor), rank(traits.rank),
       hasVersions(needsVersions(kernel, traits)),
       hasSmallTerms(reducesSmallTerms(kernel)),
-      prefetchesTiles(traits.rowLoops != 0 && !traits.runsPerRow),
+      prefetchesTiles(isStageOverPoints(traits)),
       lanes(chooseLanes(kernel, processor)), tailLanes(lanes) {
   if (hasVersions)
     tailLanes = std::min(lanes, (hasSmallTerms ? 2 : 1) *
@@ -77,7 +81,7 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
   hasShuffles = llvm::any_of(
       inputs, [](const Input &input) { return input.shuffler.has_value(); });
   bool isStageOnInnerRows =
-      prefetchesTiles && !traits.lacksLastLoop({traits.rowLoops});
+      isStageOverPoints(traits) && traits.rowLoops >> (rank - 1) != 0;
   hasCommonLayoutVersion =
       hasShuffles || (isStageOnInnerRows && !traits.reducesRows);
   hasDirectionVersions = traits.reducesRows

@@ -55,7 +55,7 @@ static FlatSymbolRefAttr createLoops(WordBuilder &builder, cwl::KernelOp kernel,
       });
   return create(".loop", [&](NestBuilder &nests, ValueRange in) {
     builder.flow.when(
-        isByLayout ? nests.hasCommonLayout() & nests.reducesAcrossRows()
+        isByLayout ? nests.hasCommonLayout() & nests.hasMovingOutputs()
                    : nests.reducesAlongRows(),
         [&] {
           emitVersion(nests,

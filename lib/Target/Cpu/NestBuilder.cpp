@@ -58,7 +58,7 @@ Expr NestBuilder::reducesAlongRows() {
   return scalar.wrap(outputs[reductions.front().output].hasZeroStride());
 }
 
-Expr NestBuilder::reducesAcrossRows() {
+Expr NestBuilder::hasMovingOutputs() {
   Expr allMove = scalar.constant(builder.getBoolAttr(true));
   for (const ReducedOutput &reduction : reductions)
     allMove = allMove & ~scalar.wrap(outputs[reduction.output].hasZeroStride());
@@ -138,7 +138,7 @@ void NestBuilder::emitNest() {
   else if (version == Version::AlongRows)
     for (InputEmitter &input : inputs)
       input.assumeReducedRows();
-  if (assumesAcrossRows())
+  if (assumesMovingOutputs())
     for (const ReducedOutput &reduction : reductions)
       outputs[reduction.output].assumeDense();
   auto emitRows = [&] {
@@ -180,7 +180,7 @@ void NestBuilder::emitRow() {
                        ? emitVectorsAndTail(head)
                        : emitOverlappingVectors(options.lanes, head, head,
                                                 start(options.lanes));
-  if (assumesAcrossRows())
+  if (assumesMovingOutputs())
     return;
   for (auto [reduction, value] : llvm::zip_equal(reductions, running)) {
     const OperandEmitter &output = outputs[reduction.output];
@@ -373,5 +373,5 @@ Value NestBuilder::endVector(const ReducedOutput &reduction,
   if (version == Version::General)
     return builder.flow.choose(outputs[reduction.output].hasZeroStride(),
                                alongRow, acrossRows);
-  return assumesAcrossRows() ? acrossRows() : alongRow();
+  return assumesMovingOutputs() ? acrossRows() : alongRow();
 }

@@ -33,7 +33,8 @@ public:
   /// The run-time conditions that choose among the versions.
   Expr hasCommonLayout();
   Expr reducesAlongRows();
-  Expr reducesAcrossRows();
+  /// Whether every output moves along a row, so that none is reduced along it.
+  Expr hasMovingOutputs();
   Expr hasRows();
 
   void emit(Version version) const;
@@ -55,7 +56,7 @@ private:
 
   void forEachOperand(function_ref<void(OperandEmitter &)> visit);
   Expr canPackRows(Version version);
-  bool assumesAcrossRows() const {
+  bool assumesMovingOutputs() const {
     return version == Version::AcrossRows || version == Version::CommonLayout;
   }
   void emitNest();

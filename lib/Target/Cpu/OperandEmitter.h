@@ -74,7 +74,7 @@ public:
   /// along the rows exactly if it lacks the last axis.
   Value hasUncommonLayout() const;
   void assumeCommonLayout();
-  /// Says that the kernel's rows are those that it reduces.
+  /// For `NestBuilder::Version::AlongRows`.
   void assumeReducedRows() { isBroadcast |= choices.isPerReducedRow; }
 
   void startRow(Value row);

@@ -29,8 +29,8 @@ from .tape import Tape
 
 Operands = tuple[Any, ...] | None
 _DECLINED: Any = object()
-# To an operand of a hook: from the site's tuple, the handler's, and the call that counts them.
-_OWN_REFERENCES = 3
+# The site's tuple, the handler's tuple and `getrefcount` itself each refer to an operand.
+_HOOK_REFERENCES = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -114,11 +114,11 @@ class Session:
         kwargs: dict[str, Any],
         effect: Effect,
         only_reads: bool,
-        are_unshared: Sequence[bool] = (),
+        reused: Any = None,
     ) -> Any:
         """Records a call and returns its result, or else prepares for the frame to make it.
 
-        For an operator, `are_unshared` tells which operands only the frame's stack refers to.
+        The result gets the strides of `reused`, if NumPy would put it into that operand.
         """
         values = (*args, *kwargs.values())
         try:
@@ -139,7 +139,9 @@ class Session:
             outcome = steps.infer(call, operands)
             reason = outcome if isinstance(outcome, str) else self._find_obstacle(operands, outcome)
             if isinstance(outcome, steps.Outcome) and not reason:
-                outcome = temporaries.keep_reused_order(outcome, function, args, are_unshared)
+                if reused is not None:
+                    layout = outcome.results[0]._replace(strides=reused.strides)
+                    outcome = dataclasses.replace(outcome, results=(layout,))
                 try:
                     return self._record(site, call, operands, outcome)
                 except IndexError as error:
@@ -259,11 +261,14 @@ class Session:
 
     def on_operator(self, site: Site, *operands: Any) -> Operands:
         function = site.detail
-        are_unshared = [
-            sys.getrefcount(operands[at]) == _OWN_REFERENCES + self._tape.has_input(operands[at])
-            for at in range(len(operands))
-        ]
+        reused = None
         if function not in sites.IN_PLACE:
+            if temporaries.find_reused(function, operands, (True, True)) is not None:
+                # The tape may refer to an operand, and so would a variable that named it here.
+                self._flush()
+                counts = sys.getrefcount(operands[0]), sys.getrefcount(operands[1])
+                are_unshared = [count == _HOOK_REFERENCES for count in counts]
+                reused = temporaries.find_reused(function, operands, are_unshared)
             operands = arguments.view_memory_maps(operands)
         if np.ndarray not in map(type, operands):
             is_write = function in sites.IN_PLACE and type(operands[0]) is list
@@ -274,9 +279,7 @@ class Session:
                 )
             return None
         is_write = function in sites.IN_PLACE and type(operands[0]) in (np.ndarray, list)
-        result = self._take(
-            site, function, operands, {}, Effect.ELEMENTWISE, not is_write, are_unshared
-        )
+        result = self._take(site, function, operands, {}, Effect.ELEMENTWISE, not is_write, reused)
         return None if result is _DECLINED else (Ready(result), None)[: len(operands)]
 
     def _take_indexing(self, site: Site, function: Any, *operands: Any) -> Any:

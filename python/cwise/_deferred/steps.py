@@ -99,7 +99,8 @@ def _lay_out(result: Tracer, model: Any) -> Layout:
         strides[axis] = step
         step *= max(shape[axis], 1)
     size = math.prod(shape) * result.dtype.itemsize
-    return Layout(result.dtype, shape, tuple(strides), size, bool(result.views))
+    is_view = bool(result.views) or getattr(model, "base", None) is not None
+    return Layout(result.dtype, shape, tuple(strides), size, is_view)
 
 
 def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome | str:

@@ -105,10 +105,6 @@ class Tape:
         except Overlap:
             return True
 
-    def has_input(self, operand: Any) -> bool:
-        """Whether the tape keeps this array alive."""
-        return id(operand) in self._places
-
     def _add_input(self, operand: Any) -> int:
         place = len(self._inputs)
         if type(operand) is np.ndarray:

@@ -3,27 +3,27 @@
 The result then has that operand's order of axes, which matters where the operands' orders differ.
 """
 
-import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from .steps import Outcome
+from .. import _core
 
 # NumPy reuses only large arrays. This many elements of any type are enough.
 _LARGE = 2**18
+_NUMBERS = "biufc"
 
 
 @functools.lru_cache(maxsize=256)
-def _find_reused(
+def _try_numpy(
     function: Callable[..., Any],
     size: int,
     dtypes: tuple[np.dtype[Any], ...],
     are_temporary: tuple[bool, ...],
 ) -> int | None:
-    """The place of the operand that NumPy reuses, as a trial shows."""
+    """The place of the operand that NumPy reuses in a trial."""
     identities, kept = [], []
 
     def make(place: int) -> Any:
@@ -33,27 +33,31 @@ def _find_reused(
             kept.append(array)
         return array
 
-    result = id(function(make(0), make(1)))
+    try:
+        result = id(function(make(0), make(1)))
+    except TypeError:
+        return None
     return identities.index(result) if result in identities else None
 
 
-def keep_reused_order(
-    outcome: Outcome,
-    function: Callable[..., Any],
-    operands: Sequence[Any],
-    are_unshared: Sequence[bool],
-) -> Outcome:
-    if not outcome.is_reordered or len(operands) != 2 or not any(are_unshared):
-        return outcome
-    [layout] = outcome.results
-    if any(type(x) is not np.ndarray or x.shape != layout.shape for x in operands):
-        return outcome
+def find_reused(
+    function: Callable[..., Any], operands: Sequence[Any], are_unshared: Sequence[bool]
+) -> Any:
+    """The operand whose order the result takes by reuse, or None.
+
+    `are_unshared` tells which operands nothing but the frame's stack refers to.
+    """
+    if tuple(map(type, operands)) != (np.ndarray, np.ndarray):
+        return None
+    x, y = operands
+    is_in_c_order = _core.follows_c_order(x) and _core.follows_c_order(y)
+    if is_in_c_order or x.shape != y.shape or x.strides == y.strides:
+        return None
+    if x.dtype.kind not in _NUMBERS or y.dtype.kind not in _NUMBERS:
+        return None
     are_temporary = tuple(
-        is_unshared and x.flags.owndata and x.flags.writeable
-        for x, is_unshared in zip(operands, are_unshared, strict=True)
+        is_unshared and operand.flags.owndata and operand.flags.writeable
+        for operand, is_unshared in zip(operands, are_unshared, strict=True)
     )
-    dtypes = tuple(x.dtype for x in operands)
-    place = _find_reused(function, min(operands[0].size, _LARGE), dtypes, are_temporary)
-    if place is None:
-        return outcome
-    return dataclasses.replace(outcome, results=(layout._replace(strides=operands[place].strides),))
+    place = _try_numpy(function, min(x.size, _LARGE), (x.dtype, y.dtype), are_temporary)
+    return None if place is None else operands[place]

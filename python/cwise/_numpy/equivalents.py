@@ -15,9 +15,10 @@ def assign(array: Any, value: Any) -> None:
 
 
 def add_up(arrays: Sequence[Any]) -> Any:
-    total = 0
+    total: Any = 0
     for array in arrays:
-        total = total + array
+        # As in `sum`, no variable names the total while it is added to, so NumPy may reuse it.
+        total = (total, total := None)[0] + array
     return total
 
 

@@ -15,7 +15,7 @@ using namespace cwrt;
 using namespace cwrt::tuning;
 
 /// Whether a window on `axis` gives boxes that alternate in memory.
-static bool isShort(const Plan &plan, int axis) {
+static bool spansLittleMemory(const Plan &plan, int axis) {
   return std::ranges::all_of(plan.operands, [&](const Operand &operand) {
     return std::abs(operand.strides[axis]) <=
            kSharedBoxBytes / plan.extents[axis];
@@ -28,7 +28,7 @@ static bool mayCut(const Plan &plan, int axis) {
   auto isReduced = [&](const Operand &output) {
     return output.strides[axis] == 0;
   };
-  return !isShort(plan, axis) &&
+  return !spansLittleMemory(plan, axis) &&
          std::ranges::count(plan.windows, axis, &Window::axis) == 0 &&
          std::ranges::none_of(plan.outputs(), isReduced);
 }
@@ -37,7 +37,7 @@ BoxedLaunch cwrt::chooseBoxes(const Plan &plan) {
   TaskGrid whole{1, plan.extents};
   if (std::ranges::none_of(plan.windows, [&](const Window &window) {
         return window.axis >= 0 && plan.extents[window.axis] > 1 &&
-               isShort(plan, window.axis);
+               spansLittleMemory(plan, window.axis);
       }))
     return {whole};
 
@@ -48,21 +48,21 @@ BoxedLaunch cwrt::chooseBoxes(const Plan &plan) {
   double bytes = 0;
   for (const Operand &operand : plan.operands)
     bytes += plan.countBytes(operand, plan.rank);
-  double most = std::min(kMaxBoxTaskBytes, bytes / kMinBands);
-  if (most < kMinBoxTaskBytes)
+  double taskBytes = std::min(kMaxBoxTaskBytes, bytes / kMinBoxTasks);
+  if (taskBytes < kMinBoxTaskBytes)
     return {whole};
 
   TaskGrid tasks = whole;
-  while (bytes > most && !axes.empty()) {
+  while (bytes > taskBytes && !axes.empty()) {
     auto outermost = std::ranges::max_element(axes, [&](int axis, int other) {
       return plan.belongsInside(axis, other);
     });
     int axis = *outermost;
     axes.erase(outermost);
     double slabBytes = bytes / double(plan.extents[axis]);
-    tasks.extents[axis] = int64_t(std::max(most / slabBytes, 1.0));
+    tasks.extents[axis] = int64_t(std::max(taskBytes / slabBytes, 1.0));
     tasks.count *= tasks.countParts(plan, axis);
     bytes = slabBytes * double(tasks.extents[axis]);
   }
-  return {bytes <= most ? tasks : whole};
+  return {bytes <= taskBytes ? tasks : whole};
 }

@@ -7,8 +7,9 @@
 
 namespace cwrt {
 
-/// A reduction may run better against the order of memory. Axis 0 changes
-/// places for `traversal::LanePerResult`, and axis 1 to reduce across rows.
+/// A reduction may be quicker with its axes out of the order of memory. Axis 0
+/// is swapped only for `traversal::LanePerResult`, and axis 1 to reduce across
+/// rows.
 AxisSwap chooseSwap(const Plan &plan);
 
 /// `swap` has been applied to `plan`.

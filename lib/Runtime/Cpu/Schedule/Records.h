@@ -7,13 +7,13 @@
 
 namespace cwrt {
 
-/// Inputs, or outputs, that together fill their rows, such as the channels of
-/// an image or the parts of a stack along the last axis. It lists these fields
-/// in the order of memory. A transposition copies all of them in vectors, where
+/// The indices of inputs, or of outputs, whose elements alternate in memory
+/// with no gaps, such as the channels of an image. These fields are listed in
+/// the order of memory. A transposition copies all of them in vectors, where
 /// each alone would take a load and a store for every element.
 using Record = std::vector<size_t>;
 
-/// Those of the inputs come first.
+/// Returns the records of inputs, and then those of outputs.
 std::vector<Record> findRecords(const Plan &plan);
 
 } // namespace cwrt

@@ -137,7 +137,7 @@ inline bool isInShare(int64_t task, double share) {
   return int64_t(double(task + 1) * share) > int64_t(double(task) * share);
 }
 
-/// Two axes of a plan that change places, unless they are the same.
+/// Two axes of a plan that change places. If they are equal, nothing moves.
 struct AxisSwap {
   int inner, outer;
 };

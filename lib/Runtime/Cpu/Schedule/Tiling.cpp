@@ -46,15 +46,15 @@ static int chooseVectorAxis(const Plan &plan) {
   return 0;
 }
 
-/// The axis that the rows of a tile should follow each other along. Combining
-/// rows takes one pass, where combining whole planes takes two.
-static int chooseRowAxis(const Plan &plan) {
+/// The axis to put next to the innermost. A reduced one is best, since
+/// combining rows takes one pass, where combining whole planes takes two.
+static int chooseSecondAxis(const Plan &plan) {
   InnerLayout layout(plan);
   if (layout.reduction != InnerReduction::AcrossPlanes ||
       layout.rows != RowLayout::Walkable || plan.extents[0] < plan.header.lanes)
     return 1;
   for (int axis = 2; axis < plan.rank; ++axis)
-    if (plan.extents[axis] >= kMinPlanesAsRows &&
+    if (plan.extents[axis] >= kMinSwappedTerms &&
         std::ranges::all_of(plan.outputs(), [&](const Operand &output) {
           return !plan.accumulates(output) || output.strides[axis] == 0;
         }))
@@ -65,7 +65,7 @@ static int chooseRowAxis(const Plan &plan) {
 AxisSwap cwrt::chooseSwap(const Plan &plan) {
   int vectorAxis = chooseVectorAxis(plan);
   return vectorAxis != 0 ? AxisSwap{0, vectorAxis}
-                         : AxisSwap{1, chooseRowAxis(plan)};
+                         : AxisSwap{1, chooseSecondAxis(plan)};
 }
 
 /// Whether the kernel can walk the operands' own rows with little waste.

@@ -69,9 +69,9 @@ inline constexpr int64_t kMaxTerms = 64;
 /// How many rows a kernel reads side by side as layers. The prefetchers lose
 /// track of more. [Zen 3]
 inline constexpr int64_t kLayers = 4;
-/// The fewest planes that are combined as rows are, although they lie further
-/// apart than the rows of one plane. [Zen 5]
-inline constexpr int64_t kMinPlanesAsRows = 8;
+/// The fewest terms for which a reduced outer axis takes the place of axis 1.
+/// [Zen 5]
+inline constexpr int64_t kMinSwappedTerms = 8;
 /// From this many reduced rows on, the rows alone give every thread work, so
 /// tiles can be wider. [Zen 3]
 inline constexpr int64_t kManyReducedRows = 2048;
@@ -207,6 +207,8 @@ inline constexpr int64_t kSharedBoxBytes = 4 << 10;
 /// fewer would not repay a schedule for each box. [Zen 5]
 inline constexpr double kMinBoxTaskBytes = 256 << 10;
 inline constexpr double kMaxBoxTaskBytes = 2 << 20;
+/// With fewer tasks, cores might go without work. Not tuned.
+inline constexpr int64_t kMinBoxTasks = 24;
 
 //===----------------------------------------------------------------------===//
 // Row kernels
@@ -221,7 +223,8 @@ inline constexpr int64_t kStageCost = 24;
 /// If no more than this many rows fit a core's cache, prefetching one evicts
 /// the current one. [Zen 3, Zen 5]
 inline constexpr int64_t kLongRowsInCache = 4;
-/// That pays only if the stages together cost this much. [Zen 3]
+/// Such long rows are prefetched only if the stages together cost this much.
+/// [Zen 3]
 inline constexpr int64_t kMinCostToPrefetchLongRows = 32;
 /// The most rows in a tile. Not tuned.
 inline constexpr int64_t kMaxStagedRows = 256;
