@@ -178,8 +178,8 @@ cwise::compile(ModuleOp module, const CompileOptions &options, Format format) {
   if (isDeviceCode(format))
     return getDeviceCode(module, format);
 
-  // A timer is known by an address, and a new one might be that of a freed
-  // pass.
+  // Timers are told apart by an address. One that MLIR allocated for the name
+  // could be that of a freed pass, whose name the report would then show.
   TimingScope inLLVM = timing.nest(&kLLVMPasses, [] { return "LLVM"; });
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);

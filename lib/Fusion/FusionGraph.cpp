@@ -24,7 +24,8 @@ static constexpr size_t kMaxOutputs = 8;
 static constexpr int64_t kMaxGroupCost = 512;
 static constexpr size_t kMaxInputs = 32;
 static constexpr size_t kGroupsSearched = 32;
-/// The loops of a map of any rank. It meets every other set, even at rank 0.
+/// Stands for every loop of a map. With all bits set, it is not empty even for
+/// a map of rank 0, whose windows must still be kept from a consumer.
 static constexpr cwl::Loops kAllLoops = ~cwl::Loops(0);
 
 Operation *cwise::findConsumer(Value result) {

@@ -84,7 +84,7 @@ struct Group {
   /// What it would read from memory if no more maps were added.
   DenseSet<Value> inputs;
   /// The loops along which one of its maps allows no window, and those along
-  /// which one reads a window. The two sets never meet.
+  /// which one reads a window. No loop is in both sets.
   cwl::Loops windowlessLoops = 0, windowLoops = 0;
   bool hasConsumer = false;
 };

@@ -46,6 +46,9 @@ struct LaunchTraits {
   bool isPerRow(const Operand &operand) const {
     return rowLoops != 0 && (operand.loops & rowLoops) == 0;
   }
+  /// Whether this is a row kernel, or a stage, whose rows run along the last
+  /// loop.
+  bool hasInnermostRows() const { return !lacksLastLoop({rowLoops}); }
   /// Whether the runtime is expected to merge all loops into one.
   bool isOneRow() const;
 

@@ -181,7 +181,7 @@ def Kernel_WindowOp : Kernel_Op<"window", [
   let description = [{
     Element i of the result is element `offset + i * step` of the source, whose
     axis has `extent` elements and is continued by `boundary`. Only the launch of
-    a map can read a window, and only if it neither sweeps nor reduces that axis.
+    a map can read a window. It must not sweep, nor reduce the window's axis.
 
     ```mlir
     %padded = cwl.window edge %x axis 0 of %n [%minusOne] [%size] [%one]

@@ -138,11 +138,11 @@ void Plan::restrictTo(const PerAxis &starts, const PerAxis &counts) {
 }
 
 Plan Plan::sliceOutermost(int64_t first, int64_t slabs) const {
+  PerAxis starts{}, counts = extents;
+  starts[rank - 1] = first;
+  counts[rank - 1] = slabs;
   Plan part = *this;
-  part.count = count / extents[rank - 1] * slabs;
-  part.extents[rank - 1] = slabs;
-  for (Operand &operand : part.operands)
-    operand.data += first * operand.strides[rank - 1];
+  part.restrictTo(starts, counts);
   part.simplify();
   return part;
 }

@@ -81,7 +81,7 @@ LoopOptions::LoopOptions(cwl::KernelOp kernel, const cwl::LaunchTraits &traits,
   hasShuffles = llvm::any_of(
       inputs, [](const Input &input) { return input.shuffler.has_value(); });
   bool isStageOnInnerRows =
-      isStageOverPoints(traits) && traits.rowLoops >> (rank - 1) != 0;
+      isStageOverPoints(traits) && traits.hasInnermostRows();
   hasCommonLayoutVersion =
       hasShuffles || (isStageOnInnerRows && !traits.reducesRows);
   hasDirectionVersions = traits.reducesRows

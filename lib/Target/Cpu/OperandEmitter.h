@@ -74,7 +74,8 @@ public:
   /// along the rows exactly if it lacks the last axis.
   Value hasUncommonLayout() const;
   void assumeCommonLayout();
-  /// For `NestBuilder::Version::AlongRows`.
+  /// Where vectors run along a reduced axis, an input that lacks all reduced
+  /// axes is broadcast.
   void assumeReducedRows() { isBroadcast |= choices.isPerReducedRow; }
 
   void startRow(Value row);

@@ -98,8 +98,7 @@ Unrolls cwise::chooseVersions(cwl::KernelOp kernel,
 
   if (!traits.stages.empty()) {
     // Rows along another loop are seldom dense, and run better stage by stage.
-    bool areRowsInnermost = !traits.lacksLastLoop({traits.rowLoops});
-    if (!isPlain && areRowsInnermost) {
+    if (!isPlain && traits.hasInnermostRows()) {
       int64_t points = countHeldPoints(kernel, traits);
       build(GpuVersion::Wide, std::max<int64_t>(points / lanes, 1));
       build(GpuVersion::Scalar, points);

@@ -55,8 +55,6 @@ class Outcome:
     returns_written: bool = False
     # Whether NumPy would raise for a negative element of the second operand.
     has_integer_exponent: bool = False
-    # Whether some operand does not follow C order.
-    is_reordered: bool = False
     # Whether the program may raise IndexError, for NumPy to take over.
     is_fallible: bool = False
 
@@ -144,7 +142,7 @@ def _infer(call: Call, operands: Sequence[Any], trace: context.Trace) -> Outcome
             )
         models = models if type(returned) is tuple else (models,)
     layouts = tuple(map(_lay_out, results, models))
-    return dataclasses.replace(outcome, results=layouts, is_reordered=is_reordered)
+    return dataclasses.replace(outcome, results=layouts)
 
 
 _known: dict[Hashable, Outcome | str] = {}

@@ -43,7 +43,8 @@ class CpuQueue final : public Queue {
         [&](std::ostream &stream) { printSchedule(stream, plan, schedule); });
     if (const auto *call = std::get_if<DirectCall>(&schedule))
       return run(plan, *call, StopFlag());
-    // Each box then gets all threads, and `--explain` shows its schedule.
+    // With only one task, each box is a whole launch: it gets all threads, and
+    // `--explain` shows its schedule.
     if (const auto *boxed = std::get_if<BoxedLaunch>(&schedule);
         boxed && boxed->tasks.count == 1)
       return forEachBox(plan, zeros.data(), [](const Plan &box) {

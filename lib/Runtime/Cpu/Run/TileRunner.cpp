@@ -121,6 +121,10 @@ void TileRunner::runOneRow(int64_t length) {
                 tail * cursors[index].bytes);
 }
 
+static bool holdsInputs(const Plan &plan, const Record &record) {
+  return record.front() < plan.inputs().size();
+}
+
 void TileRunner::copyRecord(const Record &record, Box tile) const {
   const Cursor &first = cursors[record.front()];
   // The fields become axis 1, so that each plane is a transposition.
@@ -139,7 +143,7 @@ void TileRunner::copyRecord(const Record &record, Box tile) const {
       withFields(dense.data(), cursors[record[1]].scratch - first.scratch);
   StridedMemory own{first.view.data, ownStrides.data()};
   StridedMemory copy{first.scratch, copyStrides.data()};
-  bool isInput = record.front() < plan.inputs().size();
+  bool isInput = holdsInputs(plan, record);
   copyBox(Box(box.data(), tile.size() + 1), first.bytes, isInput ? copy : own,
           isInput ? own : copy);
 }
@@ -162,17 +166,15 @@ void TileRunner::run(const Flat &flat, Box tile) {
       pointer = {copyToScratch(cursor, tile), cursor.bytes, 0};
   }
 
-  auto outputRecords =
-      std::ranges::find_if(flat.records, [&](const Record &record) {
-        return record.front() >= plan.inputs().size();
-      });
-  for (const Record &record : std::span(flat.records.begin(), outputRecords))
-    copyRecord(record, tile);
+  for (const Record &record : flat.records)
+    if (holdsInputs(plan, record))
+      copyRecord(record, tile);
 
   runOneRow(countElements(tile));
 
-  for (const Record &record : std::span(outputRecords, flat.records.end()))
-    copyRecord(record, tile);
+  for (const Record &record : flat.records)
+    if (!holdsInputs(plan, record))
+      copyRecord(record, tile);
   for (const Cursor &cursor : cursors.last(plan.header.outputs)) {
     if (cursor.reducer) {
       accumulateScratch(cursor, tile, cursor.view);

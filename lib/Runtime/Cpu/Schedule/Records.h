@@ -13,7 +13,6 @@ namespace cwrt {
 /// each alone would take a load and a store for every element.
 using Record = std::vector<size_t>;
 
-/// Returns the records of inputs, and then those of outputs.
 std::vector<Record> findRecords(const Plan &plan);
 
 } // namespace cwrt
