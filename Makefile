@@ -96,7 +96,7 @@ test-python-%: wheel-%
 	  bytecode hypothesis ml_dtypes mpmath pytest scipy
 	build/venv-$*/bin/pip install --quiet --no-compile --no-deps --force-reinstall build/dist-$*/*.whl
 	build/venv-$*/bin/pytest --quiet --targets=cpu \
-	  $(patsubst %,test/Python/test_%.py,differential fusion rewriting same_behaviour)
+	  $(patsubst %,test/Python/test_%.py,differential fusion memory_order rewriting same_behaviour)
 
 # Debian 12's PoCL takes no SPIR-V, so this is conda-forge's.
 pocl: build/pocl/installed

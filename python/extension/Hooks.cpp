@@ -69,6 +69,8 @@ static PyObject *currentActivation = nullptr;
 /// The classes of `np.add` and of `np.sum`, and the builtin `abs`.
 static PyTypeObject *ufuncType = nullptr;
 static PyTypeObject *dispatchedType = nullptr;
+/// The class of a bound slot, such as `array.__add__`.
+static PyTypeObject *boundSlotType = nullptr;
 static PyObject *absolute = nullptr;
 
 //===----------------------------------------------------------------------===//
@@ -239,7 +241,7 @@ static bool isOfInterest(const Site &site, Operands operands,
     return measure(operands).isLarge();
   if (site.filter == Filter::LargeTarget)
     return isLargeTarget(operands[1], operands[2]);
-  if (mayBeCompiled(operands[0])) {
+  if (mayBeCompiled(operands[0]) || Py_IS_TYPE(operands[0], boundSlotType)) {
     Extent extent = measure(operands);
     return extent.isLarge() || extent.hasObjects || isOuter(operands[0]);
   }
@@ -359,6 +361,7 @@ void python::bindHooks(nb::module_ &module) {
   nb::module_ numpy = nb::module_::import_("numpy");
   ufuncType = Py_TYPE(nb::getattr(numpy, "add").ptr());
   dispatchedType = Py_TYPE(nb::getattr(numpy, "sum").ptr());
+  boundSlotType = Py_TYPE(nb::getattr(nb::none(), "__eq__").ptr());
   absolute = nb::getattr(nb::module_::import_("builtins"), "abs").ptr();
 
   nb::enum_<Filter>(module, "Filter")

@@ -244,7 +244,7 @@ class Session:
             )
         elif not (only_reads and inspection.is_plain(values, self._tape.is_unfilled)):
             self._flush()
-        return None
+        return temporaries.keep_shared(callee)
 
     # Handlers
 

@@ -4,6 +4,7 @@ The result then has that operand's order of axes, which matters where the operan
 """
 
 import functools
+import types
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -61,3 +62,14 @@ def find_reused(
     )
     place = _try_numpy(function, min(x.size, _LARGE), (x.dtype, y.dtype), are_temporary)
     return None if place is None else operands[place]
+
+
+def keep_shared(callee: Any) -> Any:
+    """For `array.__add__` and the like, an equal callable that reuses no temporary; else None.
+
+    Python's own call of such a method adds a reference to the array. Rewritten code binds the
+    method first, and the bound method would hold the only one.
+    """
+    if type(callee) is not types.MethodWrapperType or type(callee.__self__) is not np.ndarray:
+        return None
+    return functools.partial(getattr(np.ndarray, callee.__name__), callee.__self__)

@@ -109,3 +109,10 @@ def check(seed):
             if ours != theirs:
                 return f"seed {seed}, call {index}:\n{source}{find_first(ours, theirs)}"
     return None
+
+
+def same(scenario, x):
+    """`scenario` takes a decorator and an array, and returns all that it has seen."""
+    __tracebackhide__ = True
+    ours, theirs = (scenario(jit, x.copy()) for jit in (cwise.jit, lambda f: f))
+    assert describe(ours, []) == describe(theirs, [])
